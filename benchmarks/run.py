@@ -73,6 +73,7 @@ BENCHMARKS = {
     "reliability_scale": Benchmark("reliability_scale.py", quick="open", real_data=False),
     "ruler": Benchmark("ruler.py", quick="speed"),
     "shoeprint": Benchmark("shoeprint.py", quick="published"),
+    "shoeprint_enrolment": Benchmark("shoeprint_enrolment.py", quick="--quick"),
     "shoeprint_scale": Benchmark("shoeprint_scale.py"),
     "shoeprint_speed": Benchmark("shoeprint_speed.py"),
     "trail_layouts": Benchmark("trail_layouts.py"),
