@@ -33,7 +33,9 @@ def shipped(name: str) -> Arrays:
 def apply_head(raw: np.ndarray, head: Arrays | None = None) -> Cells:
     head = head or shipped("head")
     flat = raw.reshape(-1, raw.shape[2]) - head["mean"]
-    hidden = np.maximum(flat @ head["hidden"] + head["hidden_bias"], 0)
+    hidden = flat @ head["hidden"]
+    hidden += head["hidden_bias"]
+    hidden.clip(0, np.inf, out=hidden)
     output = (flat @ head["skip"] + hidden @ head["output"] + head["output_bias"]).reshape(
         *raw.shape[:2], -1
     )

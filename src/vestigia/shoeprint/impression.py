@@ -88,7 +88,8 @@ def read_impression(picture: Picture, own_px_per_mm: float, px_per_mm: float) ->
     mark = read_mark(picture, SearchOptions())
     shades, usable = mark.image.pixels, mark.image.usable > 0
     ground, ink = _ground_and_ink(shades, usable)
-    touched = usable & (blurred((shades - ground) / (ink - ground), 1.5) > 0.4)
+    contact_of_shade = (np.arange(256, dtype="f4") - ground) / (ink - ground)
+    touched = usable & (blurred(cv2.LUT(shades, contact_of_shade), 1.5) > 0.4)
     to_mm = similarity(zoom=1 / own_px_per_mm)
     mark_to_mm = to_mm @ np.linalg.inv(mark.image.matrix)
     hull = moved(hull_of(touched), mark_to_mm)
@@ -101,25 +102,31 @@ def read_impression(picture: Picture, own_px_per_mm: float, px_per_mm: float) ->
     image = resampled(picture, min(1, px_per_mm / own_px_per_mm))
     matrix = to_pixels(px_per_mm) @ to_mm @ np.linalg.inv(image.matrix)
     pixels = image.warp(matrix, tuple(cells * round(CELL_MM * px_per_mm))).pixels
-    contact = ((pixels - ground) / (ink - ground)).clip(0, 1)
+    contact = cv2.LUT(pixels, contact_of_shade.clip(0, 1))
     # One unusable millimetre spoils its cell.
     spoilt = cv2.dilate((~usable).astype("u1"), np.ones((2, 2), "u1"))
     spoilt = cv2.warpAffine(spoilt, (to_pixels(1) @ mark_to_mm)[:2], cells * CELL_MM, borderValue=1)
-    whole = ~spoilt.reshape(cells[1], CELL_MM, cells[0], CELL_MM).any(axis=(1, 3))
+    whole = cv2.resize(spoilt * np.uint8(255), cells, interpolation=cv2.INTER_AREA) == 0
     return Impression(contact, whole.astype("f4"), corner @ to_mm)
 
 
 def _ground_and_ink(shades: np.ndarray, usable: np.ndarray) -> tuple[np.float32, np.float32]:
     """The grey of no contact, which is the one that holds the rim, and that of full contact."""
-    values = shades[usable]
+    values = np.sort(shades[usable], kind="stable")  # A counting sort, for bytes
     level, _ = cv2.threshold(values, 0, 255, cv2.THRESH_OTSU)
-    dark, light = values[values <= level], values[values > level]
+    dark, light = np.split(values, [values.searchsorted(np.uint8(level), "right")])
     if not (dark.size and light.size):
         raise InputError("no usable detail: no tread can be seen")
     # The usable area may hug the sole, so its rim is taken from just outside where there is room.
     square = np.ones((17, 17), "u1")
     grown = cv2.dilate(usable.view("u1"), square)
     rim = grown > cv2.erode(grown, square[:9, :9], borderValue=0)
-    if np.mean(shades[rim] > level) > 0.5:
-        return np.float32(np.median(light)), np.float32(np.quantile(dark, 0.1))
-    return np.float32(np.median(dark)), np.float32(np.quantile(light, 0.9))
+    if 2 * np.count_nonzero(rim & (shades > int(level))) > np.count_nonzero(rim):
+        return _quantile(light, 0.5), _quantile(dark, 0.1)
+    return _quantile(dark, 0.5), _quantile(light, 0.9)
+
+
+def _quantile(ordered: np.ndarray, share: float) -> np.float32:
+    place, rest = divmod(share * (len(ordered) - 1), 1)
+    pair = ordered[int(place) : int(place) + 2].tolist()
+    return np.float32(pair[0] + rest * (pair[-1] - pair[0]))

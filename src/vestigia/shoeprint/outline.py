@@ -59,12 +59,15 @@ def tightest_box(points: np.ndarray) -> Box:
 
 
 def hull_of(mask: np.ndarray) -> np.ndarray:
-    contours, _ = cv2.findContours(
-        mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
-    if not contours:
+    """The corners (x, y) of a boolean mask's convex hull, which only a row's ends can be."""
+    first = mask.argmax(axis=1)
+    last = mask.shape[1] - 1 - cv2.flip(mask.view("u1"), 1).view(bool).argmax(axis=1)
+    rows = np.flatnonzero(first | mask[:, 0])
+    if not len(rows):
         raise InputError("no usable detail: no tread can be seen")
-    return cv2.convexHull(np.concatenate(contours)).reshape(-1, 2)
+    # As (y, x) they are in order already, and sorting is most of a hull's cost.
+    ends = np.array([rows, first[rows], rows, last[rows]], np.int32).T.reshape(-1, 2)
+    return cv2.convexHull(ends, clockwise=True)[:, 0, ::-1]
 
 
 def detail(image: WorkingImage) -> np.ndarray:
@@ -82,11 +85,14 @@ def _border_depth(pixels: np.ndarray) -> int:
     """The rows at the top down to the last straight edge that crosses the whole picture."""
     inset = int(pixels.shape[1] * BORDER_SHARE)
     band = pixels[: int(len(pixels) * BORDER_SHARE) + 3, inset : pixels.shape[1] - inset]
-    step = band[2:].astype(np.int16) - band[:-2]
-    edges = (
-        cv2.dilate((s > EDGE_CONTRAST).astype("u1"), np.ones((3, 1), "u1")) for s in (step, -step)
-    )
-    straight = np.flatnonzero(np.maximum(*(e.mean(axis=1) for e in edges)) > STRAIGHT_SHARE)
+    band = np.ascontiguousarray(band)
+
+    def crossed(step: np.ndarray) -> np.ndarray:
+        edge = cv2.dilate((step > EDGE_CONTRAST).view("u1"), np.ones((3, 1), "u1"))
+        return cv2.reduce(edge, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S) / edge.shape[1]
+
+    lighter, darker = cv2.subtract(band[2:], band[:-2]), cv2.subtract(band[:-2], band[2:])
+    straight = np.flatnonzero(np.maximum(crossed(lighter), crossed(darker)) > STRAIGHT_SHARE)
     return int(straight[-1]) + 3 if len(straight) else 0
 
 
@@ -95,10 +101,11 @@ def inside_border(image: WorkingImage) -> WorkingImage | None:
     pixels = image.pixels
     if min(pixels.shape) < 4 / BORDER_SHARE:
         return None
-    top, bottom, left, right = map(_border_depth, (pixels, pixels[::-1], pixels.T, pixels.T[::-1]))
+    left, right = _border_depth(pixels.T), _border_depth(pixels.T[::-1])
     # A sole's own bars can cross its ends, but no sole's side is straight for its whole length.
     if not (left or right):
         return None
+    top, bottom = _border_depth(pixels), _border_depth(pixels[::-1])
     inner = np.s_[top : len(pixels) - bottom, left : pixels.shape[1] - right]
     return WorkingImage(pixels[inner], image.usable[inner], shift(-left, -top) @ image.matrix)
 
@@ -110,10 +117,10 @@ def _ink(image: WorkingImage) -> np.ndarray:
     contrast = cv2.absdiff(pixels, np.full_like(pixels, ground)) & image.usable
     level, _ = cv2.threshold(contrast, 0, 255, cv2.THRESH_OTSU)
     ink = contrast > 0.6 * level
-    dense = cv2.blur(ink.astype(np.float32), (9, 9)) > 0.15
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(dense.astype(np.uint8))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    kept = ink & np.r_[False, areas >= 0.012 * areas.sum()][parts]
+    dense = cv2.boxFilter(ink.view("u1"), -1, (9, 9), normalize=False) > int(0.15 * 9 * 9)
+    _, parts = cv2.connectedComponents(dense.view("u1"))
+    areas = np.bincount(parts[dense], minlength=1)
+    kept = ink & dense & (areas >= 0.012 * areas.sum()).take(parts)
     return kept if kept.any() else ink
 
 

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from vestigia.templates import Arrays
 PX_PER_MM = 2
 LEVELS_PX_PER_MM = (0.5, 1, 2)
 MOST_BYTES = 16_000
+# Looking for runs alone is five times as fast, and nearly always small enough.
+DEFLATE_STRATEGIES = (zlib.Z_RLE, zlib.Z_DEFAULT_STRATEGY)
 # Alignment takes a difference in size away, so the score pays for it. Half a shoe size is 1.5%,
 # and two prints of one shoe differ by up to this much:
 SAME_SIZE_PERCENT = 0.5
@@ -30,10 +33,10 @@ def wear_template(picture: Picture) -> Arrays:
     """A reference's contact as one bit a pixel, deflated. Only pure speckle has to be coarsened."""
     impression = read_impression(picture, own_scale(picture), PX_PER_MM)
     usable = np.packbits(impression.usable > 0)
-    for px_per_cell in range(PX_PER_MM * CELL_MM, 0, -1):
+    for px_per_cell, strategy in product(range(PX_PER_MM * CELL_MM, 0, -1), DEFLATE_STRATEGIES):
         touched = impression.at(px_per_cell / CELL_MM) > 0.5
         template = {
-            "wear_bits": np.frombuffer(zlib.compress(np.packbits(touched).tobytes()), np.uint8),
+            "wear_bits": _deflated(touched, strategy),
             "wear_usable": usable,
             "wear_grid": np.array([*impression.usable.shape, px_per_cell, picture.ppi is not None]),
             "wear_to_mm": impression.to_mm,
@@ -67,6 +70,11 @@ def wear_scores(picture: Picture, templates: Sequence[Arrays], matrices: np.ndar
         return [np.nan] * len(templates)
     scores = map(wear_score, [probe] * len(templates), templates, matrices)
     return [np.nan if score is None else float(score) for score in scores]
+
+
+def _deflated(bits: np.ndarray, strategy: int) -> np.ndarray:
+    deflater = zlib.compressobj(strategy=strategy)
+    return np.frombuffer(deflater.compress(np.packbits(bits).data) + deflater.flush(), np.uint8)
 
 
 def _unpacked(bits: np.ndarray, rows: int, columns: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A picture brought to the working scale and contrast."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ SMALLEST_MM = 16
 GRAIN_SIGMA_PX = 0.8
 CONTRAST_LIMIT = 3
 CONTRAST_TILE_PX = 64
+# A map this near to whole pixels differs from them by rounding error alone.
+ROUNDING_PX = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +31,14 @@ class WorkingImage:
 
     def warp(self, matrix: np.ndarray, size: Sequence[int]) -> "WorkingImage":
         """Under a further affine map, on a canvas of (width, height)."""
-        zoom = np.sqrt(abs(np.linalg.det(matrix)))
+        zoom = math.sqrt(abs(cv2.determinant(matrix)))
         # Interpolation alone would alias a strong reduction.
         image = self.resized(zoom) if zoom < 0.75 else self
-        rest = (matrix @ self.matrix @ np.linalg.inv(image.matrix))[:2]
-        pixels = cv2.warpAffine(
-            image.pixels, rest, size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE
-        )
+        rest = (matrix if image is self else matrix @ self.matrix @ np.linalg.inv(image.matrix))[:2]
+        back = cv2.invertAffineTransform(rest)
+        # Where pixels land on pixels, copying gives what interpolation would, ten times as fast.
+        how = cv2.INTER_NEAREST if abs(back - back.round()).max() < ROUNDING_PX else cv2.INTER_CUBIC
+        pixels = cv2.warpAffine(image.pixels, rest, size, None, how, cv2.BORDER_REPLICATE)
         usable = cv2.warpAffine(image.usable, rest, size, None, cv2.INTER_NEAREST)
         return WorkingImage(pixels, usable, matrix @ self.matrix)
 
