@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 from vestigia import evaluation as ev
-from vestigia.evaluation.likelihood import held_out_lrs
+from vestigia.evaluation.likelihood import INVERSE_RIDGE, _logistic_line, held_out_lrs
 
 
 def test_the_map_recovers_the_true_ratio_of_two_normals():
@@ -39,3 +40,18 @@ def test_a_subject_takes_no_part_in_its_own_map():
 
 def test_two_subjects_cannot_be_cross_validated():
     assert ev.cross_validated_cllr(ev.ScoreTable.from_matrix(np.eye(2), "ab", "ab")) is None
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_line_is_the_one_that_scikit_learn_fits(seed):
+    """From classes that coincide to classes far apart, of few scores or many, with wild ones."""
+    random = np.random.default_rng(seed)
+    count, apart = random.choice([1, 5, 1000]), random.choice([0, 2, 50])
+    is_genuine = np.arange(2 * count) < count
+    scores = random.standard_t(random.choice([1, 30]), 2 * count) + apart * is_genuine
+    scores = (scores - scores.mean()) / scores.std()
+    weights = np.full(2 * count, random.choice([1.0, 1000.0]))
+    model = LogisticRegression(C=INVERSE_RIDGE, tol=1e-12, solver="newton-cholesky")
+    model.fit(scores[:, None], is_genuine, weights)
+    expected = [model.coef_[0, 0], model.intercept_[0]]
+    assert _logistic_line(scores, is_genuine, weights) == pytest.approx(expected, 1e-4, 1e-5)

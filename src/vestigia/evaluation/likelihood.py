@@ -15,6 +15,8 @@ FIT_POINTS = 2000
 # A weak ridge, which keeps the slope finite when the two classes do not overlap.
 INVERSE_RIDGE = 10.0
 BOUND_STEP_LOG10 = 0.01
+# Newton's method takes 5 to 30 steps to come this near.
+SETTLED, MOST_STEPS = 1e-8, 100
 
 
 @dataclass(frozen=True)
@@ -36,24 +38,42 @@ class LikelihoodMap:
 
 def fit_likelihood_map(genuine: ArrayLike, impostor: ArrayLike) -> LikelihoodMap:
     """Logistic regression with both classes weighted equally, bounded by `empirical_bounds`."""
-    from sklearn.linear_model import LogisticRegression
-
     same, different = ordered(genuine, "genuine"), ordered(impostor, "impostor")
     (high, high_shares), (low, low_shares) = _condensed(same), _condensed(different[::-1])
     scores, shares = np.concatenate([high, low]), np.concatenate([high_shares, low_shares])
     centre = np.average(scores, weights=shares)
     spread = math.sqrt(np.average((scores - centre) ** 2, weights=shares)) or 1.0
-    model = LogisticRegression(C=INVERSE_RIDGE, tol=1e-8).fit(
-        (scores[:, None] - centre) / spread,
+    line = _logistic_line(
+        (scores - centre) / spread,
         np.arange(len(scores)) < len(high),
-        sample_weight=shares * min(len(same), len(different)),
-    )
-    slope = float(model.coef_[0, 0]) / spread / math.log(10)
+        shares * min(len(same), len(different)),
+    ) / math.log(10)
+    slope = float(line[0]) / spread
     if slope <= 0:  # A higher score is never evidence against a match
         return LikelihoodMap(0.0, 0.0, 0.0, 0.0)
-    intercept = float(model.intercept_[0] / math.log(10) - slope * centre)
+    intercept = float(line[1] - slope * centre)
     bounds = empirical_bounds(slope * same + intercept, slope * different + intercept)
     return LikelihoodMap(slope, intercept, *bounds)
+
+
+def _logistic_line(scores: np.ndarray, is_genuine: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Slope and intercept by Newton's method: importing a library's would take seconds."""
+    signed = np.where(is_genuine, 1, -1) * np.array([scores, np.ones_like(scores)])
+    ridge, line = np.diag([1 / INVERSE_RIDGE, 0]), np.zeros(2)
+
+    def loss(line: np.ndarray) -> float:
+        return float(weights @ np.logaddexp(0, -line @ signed) + line @ ridge @ line / 2)
+
+    for _ in range(MOST_STEPS):
+        doubt = np.exp(-np.logaddexp(0, line @ signed))
+        curvature = signed * (weights * doubt * (1 - doubt)) @ signed.T + ridge
+        step = np.linalg.solve(curvature, signed @ (weights * doubt) - ridge @ line)
+        while loss(line + step) > loss(line):
+            step /= 2
+        line += step
+        if abs(step).max() < SETTLED:
+            break
+    return line
 
 
 def _condensed(hardest_first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
