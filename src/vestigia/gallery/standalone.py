@@ -10,12 +10,13 @@ import numpy as np
 from vestigia.cache import cached_file
 from vestigia.errors import InputError
 from vestigia.gallery.enrolment import identify
-from vestigia.gallery.results import Candidate, SearchResult, no_progress
-from vestigia.gallery.search import Searcher
+from vestigia.gallery.results import Candidate, SearchResult
+from vestigia.gallery.search import Scored, Searcher
 from vestigia.method import Inspection, Kind, Method, SearchOptions
-from vestigia.numerics.threads import parallel_map
+from vestigia.numerics.threads import parallel_map, single_threaded_blas
 from vestigia.registry import Choice, choose, draw
 from vestigia.samples.inputs import Inputs, collect_one
+from vestigia.samples.sample import Sample
 from vestigia.samples.source import SampleSource
 from vestigia.templates import References
 
@@ -30,6 +31,7 @@ class Comparison:
     result: SearchResult
     reference: SampleSource
     searcher: Searcher
+    samples: tuple[Sample, Sample]  # The probe and the reference, decoded
 
     @property
     def candidate(self) -> Candidate:
@@ -81,16 +83,16 @@ def compare_with(
         known = reference.load(kind.plausible_mm)
         block = method.pack([method.extract(known)])
     searcher = Searcher(kind, method, [identify(reference)], References([block]))
-    (scored,) = searcher.score_all([probe], options, no_progress)
-    if scored.error:
-        raise InputError(f"{probe.id}: {scored.error}")
-    result = searcher.rank(scored, 1)
+    with _naming(probe), single_threaded_blas():
+        seen = probe.load(kind.plausible_mm)
+        scores = method.score(method.prepare(seen, options), searcher.references)
+    first = seen.pictures[0]
+    result = searcher.rank(Scored(probe, scores, first.ppi, first.scale_source), 1)
     (found,) = result.candidates
-    seen = probe.load(kind.plausible_mm)
     pose = found.pose and method.refine(seen, known, found.pose)
     parts = {**found.parts, **method.measure(seen, known, pose)}
     candidates = (replace(found, pose=pose, parts=parts),)
-    return Comparison(replace(result, candidates=candidates), reference, searcher)
+    return Comparison(replace(result, candidates=candidates), reference, searcher, (seen, known))
 
 
 def compare(

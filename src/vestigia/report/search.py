@@ -1,66 +1,73 @@
 """The page for a search or a comparison."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from vestigia.gallery import Gallery
-from vestigia.gallery.results import Candidate, Entry, SearchResult
+from vestigia.gallery.results import Candidate, SearchResult
 from vestigia.gallery.search import Searcher
 from vestigia.gallery.standalone import Comparison
-from vestigia.method import Method
+from vestigia.method import Method, Pose
 from vestigia.numerics.threads import parallel_map
 from vestigia.report.page import render
 from vestigia.report.pictures import align, contact_sheet
 from vestigia.samples.sample import Sample
-from vestigia.samples.source import SampleSource
+
+Pictures = dict[str, np.ndarray]
+Section = dict[str, Any]
 
 
 def search_page(gallery: Gallery, results: Sequence[SearchResult]) -> str:
+    searcher = gallery.searcher()
+    method, plausible_mm = searcher.method, searcher.kind.plausible_mm
+
+    def card(probe: Sample, candidate: Candidate) -> Pictures:
+        reference = gallery.store.source(candidate.entry).load(plausible_mm)
+        pose = candidate.pose and method.refine(probe, reference, candidate.pose)
+        return pair_pictures(method, probe, reference, pose)
+
+    def section(result: SearchResult) -> Section:
+        if result.error:
+            return {"result": result}
+        probe = result.source.load(plausible_mm)
+        return _section(result, probe, parallel_map(partial(card, probe), result.candidates))
+
     title = f"Search of {gallery.path.resolve().name}"
-    return _page(title, gallery.searcher(), results, gallery.store.source)
+    return _page(title, searcher, results, map(section, results))
 
 
 def comparison_page(comparison: Comparison) -> str:
-    results = [comparison.result]
-    return _page("Comparison", comparison.searcher, results, lambda _: comparison.reference)
+    """A comparison's samples are decoded already, and its pose is refined."""
+    result, searcher, (probe, reference) = (
+        comparison.result,
+        comparison.searcher,
+        comparison.samples,
+    )
+    card = pair_pictures(searcher.method, probe, reference, comparison.candidate.pose)
+    return _page("Comparison", searcher, [result], [_section(result, probe, [card])])
 
 
-def pair_pictures(
-    method: Method, probe: Sample, reference: Sample, candidate: Candidate
-) -> dict[str, np.ndarray]:
+def pair_pictures(method: Method, probe: Sample, reference: Sample, pose: Pose | None) -> Pictures:
     """Captioned pictures of one candidate: its reference, the overlay, the method's evidence."""
     pictures = {"Reference": contact_sheet(reference)}
-    if pose := candidate.pose and method.refine(probe, reference, candidate.pose):
+    if pose:
         aligned = align(probe.pictures[0], reference.pictures[0], pose)
         pictures[aligned.caption] = aligned.overlay()
     return pictures | dict(method.evidence(probe, reference, pose))
 
 
+def _section(result: SearchResult, probe: Sample, pictures: Iterable[Pictures]) -> Section:
+    cards = zip(result.candidates, pictures, strict=True)
+    return {"result": result, "picture": contact_sheet(probe), "cards": cards}
+
+
 def _page(
-    title: str,
-    searcher: Searcher,
-    results: Sequence[SearchResult],
-    source_of: Callable[[Entry], SampleSource],
+    title: str, searcher: Searcher, results: Sequence[SearchResult], sections: Iterable[Section]
 ) -> str:
-    plausible_mm = searcher.kind.plausible_mm
-
-    def section(result: SearchResult) -> dict[str, Any]:
-        if result.error:
-            return {"result": result}
-        probe = result.source.load(plausible_mm)
-        pictures = parallel_map(
-            lambda c: pair_pictures(
-                searcher.method, probe, source_of(c.entry).load(plausible_mm), c
-            ),
-            result.candidates,
-        )
-        cards = zip(result.candidates, pictures, strict=True)
-        return {"result": result, "picture": contact_sheet(probe), "cards": cards}
-
     has_poses = any(candidate.pose for result in results for candidate in result.candidates)
-    sections = map(section, results)
     return render(
         "search.html", title=title, searcher=searcher, sections=sections, has_poses=has_poses
     )
