@@ -16,11 +16,11 @@ from scipy import sparse
 from vestigia import Gallery
 from vestigia.gallery.results import Entry
 from vestigia.numerics.covariance import unit_length
-from vestigia.numerics.inverted_index import InvertedIndex, sparse_key
+from vestigia.numerics.inverted_index import sparse_key
 from vestigia.numerics.sparse_coding import Codes, matching_pursuit, max_pool
 from vestigia.numerics.threads import parallel_map
 from vestigia.samples.inputs import collect
-from vestigia.shoeprint import narrowing, shortlist, survey
+from vestigia.shoeprint import narrowing, scri, shortlist, survey
 
 SEGMENT = 512
 PAPER_IMAGES = 16_343
@@ -149,20 +149,25 @@ def scri_rows(marks):
         f"A whole `scri --no-mirror` search ({sift_s / search_s:,.0f} times faster)",
         f"{1000 * search_s:.0f}",
     ]
-    index = InvertedIndex([block.index for block in searcher.references.blocks])
+    words, references = len(searcher.method.model["dictionary"]), searcher.references
+    parts = [
+        sparse.csr_array(
+            (block.index["weights"], block.index["images"].astype(np.int32), block.index["starts"]),
+            shape=(words, len(block)),
+        )
+        for block in references.blocks
+    ]
+    matrix = sparse.hstack(parts, format="csr")
     keys = [searcher.method.extract(mark) for mark in marks]
-    vectors = np.zeros((len(keys), 1, index.matrix.shape[0]), np.float32)
+    vectors = np.zeros((len(keys), 1, words), np.float32)
     for vector, key in zip(vectors, keys, strict=True):
         vector[0, key["words"]] = key["weights"]
-    exact = faiss.IndexFlatIP(vectors.shape[2])
-    exact.add(index.matrix.T.toarray(order="C"))
+    exact = faiss.IndexFlatIP(words)
+    exact.add(matrix.T.toarray(order="C"))
+    np.testing.assert_allclose(scri.similarities(keys, references), vectors[:, 0] @ matrix, 1e-4)
     for title, lookup, queries in (
-        ("Its index lookup", index.lookup, keys),
-        (
-            "SciPy's sparse product",
-            lambda row: row @ index.matrix,
-            list(map(sparse.csr_array, vectors)),
-        ),
+        ("Its index lookup", lambda key: scri.similarities([key], references), keys),
+        ("SciPy's sparse product", lambda row: row @ matrix, list(map(sparse.csr_array, vectors))),
         ("Exact faiss search", lambda vector: exact.search(vector, 20), vectors),
     ):
         took = seconds(lambda lookup=lookup, queries=queries: list(map(lookup, queries)), 3)

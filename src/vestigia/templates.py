@@ -1,15 +1,34 @@
 """Many templates, packed so that a method can score them in batches."""
 
+import math
 import threading
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import accumulate
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 import numpy as np
 
+from vestigia.numerics.threads import parallel_map, spare_threads
+
 Arrays = Mapping[str, np.ndarray]
 Derived = TypeVar("Derived")
+
+
+class _Group(Mapping[str, np.ndarray]):
+    """The arrays whose names start with `prefix`, each fetched only when it is asked for."""
+
+    def __init__(self, arrays: Arrays, prefix: str) -> None:
+        self._arrays, self._prefix = arrays, prefix
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self._arrays[self._prefix + name]
+
+    def __iter__(self) -> Iterator[str]:
+        return (n.removeprefix(self._prefix) for n in self._arrays if n.startswith(self._prefix))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
 
 
 class Block:
@@ -21,13 +40,11 @@ class Block:
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
-        self.index = self._group("index/")
-        self._values = self._group("values/")
-        self._shapes = self._group("shapes/")
-        self._starts = {
-            name: np.concatenate([[0], shapes.prod(axis=1).cumsum()])
-            for name, shapes in self._shapes.items()
-        }
+        self.index: Arrays = _Group(arrays, "index/")
+        self._shapes = _Group(arrays, "shapes/")
+        self._names = list(self._shapes)
+        self._length = len(self._shapes[self._names[0]])
+        self._starts: dict[str, np.ndarray] = {}
 
     @classmethod
     def pack(cls, templates: Sequence[Arrays], index: Arrays) -> "Block":
@@ -37,22 +54,33 @@ class Block:
             arrays[f"shapes/{name}"] = np.array([t[name].shape for t in templates], np.int64)
         return cls(arrays)
 
-    def _group(self, prefix: str) -> dict[str, np.ndarray]:
-        return {n.removeprefix(prefix): a for n, a in self.arrays.items() if n.startswith(prefix)}
-
     def __len__(self) -> int:
-        return len(next(iter(self._shapes.values())))
+        return self._length
 
     def __getitem__(self, row: int) -> Arrays:
-        return {name: self.array(name, row) for name in self._values}
+        return {name: self.array(name, row) for name in self._names}
+
+    def _values(self, name: str, spans: Iterable[tuple[int, int]]) -> np.ndarray:
+        """All of `values/NAME`, for a caller that will read only from each start to its end."""
+        return self.arrays[f"values/{name}"]
 
     def array(self, name: str, row: int) -> np.ndarray:
-        starts = self._starts[name]
-        return self._values[name][starts[row] : starts[row + 1]].reshape(self._shapes[name][row])
+        shapes = self._shapes[name]
+        if name not in self._starts:
+            self._starts[name] = np.concatenate([[0], shapes.prod(axis=1).cumsum()])
+        start, end = self._starts[name][row : row + 2].tolist()
+        return self._values(name, [(start, end)])[start:end].reshape(shapes[row])
 
     def stack(self, name: str) -> np.ndarray:
         """(templates, ...) without a copy, for an array with one shape in every template."""
-        return self._values[name].reshape(len(self), *self._shapes[name][0])
+        return self.arrays[f"values/{name}"].reshape(len(self), *self._shapes[name][0])
+
+    def take(self, name: str, rows: Sequence[int]) -> np.ndarray:
+        """`stack(name)[rows]`, reading no others."""
+        shape = self._shapes[name][0].tolist()
+        size = math.prod(shape)
+        values = self._values(name, ((row * size, (row + 1) * size) for row in rows))
+        return values.reshape(len(self), *shape).take(rows, axis=0)
 
 
 class References:
@@ -88,13 +116,27 @@ class References:
 
     def take(self, name: str, rows: np.ndarray) -> np.ndarray:
         """`stack(name)[rows]` for rising rows, reading no others."""
-        owners = np.searchsorted(self._starts, rows, "right") - 1
-        return np.concatenate(
-            [
-                self.blocks[n].stack(name)[rows[owners == n] - self._starts[n]]
-                for n in np.unique(owners)
-            ]
-        )
+        wanted, done, parts = rows.tolist(), 0, []
+        while done < len(wanted):
+            block, first = self._locate(wanted[done])
+            start = wanted[done] - first
+            end = bisect_left(wanted, start + len(block), done + 1)
+            parts.append(block.take(name, [row - start for row in wanted[done:end]]))
+            done = end
+        return np.concatenate(parts)
+
+    def runs(self, most: int) -> list[slice]:
+        """Of `blocks`, in order: none is empty, and each has about as many templates."""
+        cuts = np.searchsorted(self._starts, np.linspace(0, len(self), most + 1))
+        return [slice(*ends) for ends in pairwise(dict.fromkeys(cuts.tolist()))]
+
+    def map_runs(self, function: Callable[[Sequence[Block]], Derived]) -> list[Derived]:
+        """`function` of each of a few runs of blocks, in order: on threads, or on a cluster.
+
+        So the function must be picklable, and what is made of its results must not depend on
+        where the runs were cut. It may wait for other threads, so never call it inside `cached`.
+        """
+        return list(parallel_map(function, [self.blocks[r] for r in self.runs(spare_threads())]))
 
     def cached(self, key: object, build: Callable[[], Derived]) -> Derived:
         """Something worked out from these templates (spectra, say), kept for later searches."""

@@ -17,9 +17,14 @@ def keep_to_loopback(event, arguments):
         raise RuntimeError(f"{event} {arguments[1]}")
 sys.addaudithook(keep_to_loopback)
 import importlib, vestigia.registry
-vestigia.registry.KINDS["toy"] = "toy:KIND"
+vestigia.registry.KINDS.update(toy="toy:KIND", split="gallery.split_toy:KIND")
 importlib.import_module("distributed.cli.dask_" + sys.argv.pop(1)).main()"""
 START_TIMEOUT_S = 60
+# As docs/cluster.md advises: Dask's watch on itself takes a few percent of a core in each process.
+QUIET = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+}
 
 
 class Rig:
@@ -29,6 +34,7 @@ class Rig:
     def _start(self, role, *arguments, ready):
         log = self.folder / f"{role}-{len(self.processes)}.log"
         environment = os.environ | {
+            **QUIET,
             "PYTHONPATH": os.pathsep.join([str(Path(__file__).parents[1]), *sys.path]),
             "DASK_TEMPORARY_DIRECTORY": str(self.folder),
             "VESTIGIA_THREADS": "1",

@@ -96,9 +96,27 @@ def test_a_large_gallery_verifies_exactly_the_templates_that_are_used(tmp_path, 
     flip(derived_file(gallery, "segments"), offset + 64 * np.dtype(dtype).itemsize * 5 - 1)
     references = Gallery(gallery.path).searcher().references
     assert all(references.array("vector", row).shape == (64,) for row in (0, 1, 2, 3, 5))
-    for use in (lambda: references[4], lambda: references.stack("vector")):
+    assert references.take("vector", np.array([0, 3, 5])).shape == (3, 64)
+    for use in (
+        lambda: references[4],
+        lambda: references.stack("vector"),
+        lambda: references.take("vector", np.array([3, 4])),
+    ):
         with pytest.raises(VestigiaError, match="is damaged"):
             use()
+
+
+@pytest.mark.parametrize("name", ["index/lists", "shapes/vector"])
+def test_a_large_gallery_verifies_its_index_and_shapes_before_use(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(store, "VERIFIED_AT_ONCE_BYTES", 0)
+    monkeypatch.setattr(arrays, "CHUNK_BYTES", 64)
+    monkeypatch.setattr(toy.Plain, "index", lambda *_: {"lists": np.arange(99)})
+    gallery = Gallery(tmp_path / "g", "toy")
+    gallery.enroll([toy.sample(n) for n in range(6)])
+    (segment,) = gallery.store.state().segments
+    flip(derived_file(gallery, "segments"), segment.layout["arrays"][name][2] + 1)
+    with pytest.raises(VestigiaError, match="is damaged"):
+        Gallery(gallery.path).searcher().references.blocks[0].index["lists"]
 
 
 def test_damage_is_not_copied_into_a_new_segment(gallery):

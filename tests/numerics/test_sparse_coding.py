@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import orthogonal_mp
 
 from vestigia.numerics.covariance import unit_length
-from vestigia.numerics.inverted_index import InvertedIndex, invert, sparse_key
+from vestigia.numerics.inverted_index import invert, list_lengths, lookup, sparse_key
 from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
 
 
@@ -48,9 +48,25 @@ def test_k_means_fits_better_than_its_start():
     assert (signals @ learned.T).max(axis=1).mean() > (signals @ start.T).max(axis=1).mean() + 0.05
 
 
-def test_the_index_agrees_with_a_dense_product():
+def test_the_index_agrees_with_a_dense_product_however_it_is_cut():
     random = np.random.default_rng(0)
-    vectors = (random.random((41, 70)) * (random.random((41, 70)) < 0.2)).astype(np.float16)
-    query, *keys = map(sparse_key, vectors)
-    index = InvertedIndex([invert(keys[:25], 70), invert(keys[25:], 70)])
-    np.testing.assert_allclose(index.lookup(query), vectors[1:].astype(float) @ vectors[0], 1e-5)
+    vectors = (random.random((43, 70)) * (random.random((43, 70)) < 0.2)).astype(np.float16)
+    vectors[[1, 9]] = 0
+    keys = list(map(sparse_key, vectors))
+    queries, keys = keys[:3], keys[3:]
+    parts = [invert(keys[:25], 70), invert(keys[25:26], 70), invert(keys[26:], 70)]
+    found = lookup(queries, parts)
+    np.testing.assert_allclose(found, vectors[:3].astype(float) @ vectors[3:].T, 1e-5)
+    np.testing.assert_array_equal(found, lookup(queries, [invert(keys, 70)]))
+    np.testing.assert_array_equal(list_lengths(parts), np.count_nonzero(vectors[3:], axis=0))
+    assert not lookup(queries[1:2], parts).any()
+
+
+def test_a_lookup_keeps_within_lists_that_contradict_themselves():
+    part = {
+        "starts": np.array([-7, 2, 10**9], np.int32),
+        "images": np.array([0, 65_535, 1], np.uint16),
+        "weights": np.ones(3, np.float32),
+        "count": np.array(2),
+    }
+    assert lookup([sparse_key(np.ones(50))], [part]).tolist() == [[1, 1]]

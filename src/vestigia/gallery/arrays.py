@@ -8,6 +8,7 @@ cost does not grow with the templates that it never looks at.
 import json
 import mmap
 import zlib
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +53,8 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
     return status.st_size, status.st_mtime_ns, status.st_ino
 
 
-class ArrayFile:
-    """`arrays` may be trusted only as far as `verify` has been called on them."""
+class ArrayFile(Mapping[str, np.ndarray]):
+    """Each array is verified when it is first asked for."""
 
     def __init__(self, path: Path, layout: Layout) -> None:
         self.path, self._stamp = path, _stamp(path)
@@ -63,60 +64,72 @@ class ArrayFile:
             self._content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         self._checksums = np.frombuffer(bytes.fromhex(layout["crc32"]), "<u4")
         self._verified = bytearray(len(self._checksums))
-        self.offsets = {name: offset for name, (_, _, offset) in layout["arrays"].items()}
-        self.arrays: Arrays = {
-            name: np.ndarray(shape, dtype, self._content, offset)
-            for name, (dtype, shape, offset) in layout["arrays"].items()
-        }
-        self._verified_arrays: set[str] = set()
-        self.all_verified = False
+        self._places = layout["arrays"]
+        self._views: dict[str, np.ndarray] = {}
+        self._whole: set[str] = set()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        array = self._view(name)
+        if name not in self._whole:
+            start = self._places[name][2]
+            end = start + array.nbytes
+            if array.nbytes <= THREAD_BYTES:
+                self._verify(start, end)
+            else:
+                starts = range(start, end, THREAD_BYTES)
+                list(parallel_map(lambda at: self._verify(at, min(at + THREAD_BYTES, end)), starts))
+            self._whole.add(name)
+        return array
+
+    def partly_verified(self, name: str, spans: Iterable[tuple[int, int]]) -> np.ndarray:
+        """A flat array that may be trusted only from each span's start to its end."""
+        array, offset = self._view(name), self._places[name][2]
+        if name not in self._whole:
+            size, find = array.itemsize, self._verified.find
+            for start, end in spans:
+                first, last = offset + start * size, offset + end * size
+                # A search comes here thousands of times, and mostly has nothing to do.
+                if find(0, first // CHUNK_BYTES, last // CHUNK_BYTES + 1) >= 0:
+                    self._verify(first, last)
+        return array
+
+    def _view(self, name: str) -> np.ndarray:
+        if name not in self._views:
+            dtype, shape, offset = self._places[name]
+            self._views[name] = np.ndarray(shape, dtype, self._content, offset)
+        return self._views[name]
 
     @property
     def has_changed(self) -> bool:
         return _stamp(self.path) != self._stamp
 
-    def verify(self, offset: int, size: int) -> None:
-        chunk, end = offset // CHUNK_BYTES, -(-(offset + size) // CHUNK_BYTES)
+    def _verify(self, first_byte: int, end_byte: int) -> None:
+        chunk, end = first_byte // CHUNK_BYTES, -(-end_byte // CHUNK_BYTES)
         while (chunk := self._verified.find(0, chunk, end)) >= 0:
             piece = self._content[chunk * CHUNK_BYTES : (chunk + 1) * CHUNK_BYTES]
             if zlib.crc32(piece) != self._checksums[chunk]:
                 raise DamagedError(self.path, REBUILD)
             self._verified[chunk] = 1
 
-    def verify_array(self, name: str) -> None:
-        if name in self._verified_arrays:
-            return
-        start = self.offsets[name]
-        end = start + self.arrays[name].nbytes
-        starts = range(start, end, THREAD_BYTES)
-        list(parallel_map(lambda at: self.verify(at, min(THREAD_BYTES, end - at)), starts))
-        self._verified_arrays.add(name)
-
     def verify_all(self) -> None:
-        self.verify(0, len(self._content))
-        self._verified_arrays.update(self.arrays)
-        self.all_verified = True
+        self._verify(0, len(self._content))
+        self._whole.update(self._places)
 
 
 class StoredBlock(Block):
-    """Its index and shapes are verified at once, and each template when it is first asked for."""
+    """Each template, and each array of its index, is verified when it is first asked for."""
 
     def __init__(self, file: ArrayFile) -> None:
-        if not file.arrays:
+        if not file:
             raise DamagedError(file.path, REBUILD, "holds no templates")
-        for name in file.arrays:
-            if not name.startswith("values/"):
-                file.verify_array(name)
-        super().__init__(file.arrays)
+        super().__init__(file)
         self.file = file
 
-    def array(self, name: str, row: int) -> np.ndarray:
-        array = super().array(name, row)
-        if not self.file.all_verified:
-            start = int(self._starts[name][row]) * array.itemsize
-            self.file.verify(self.file.offsets[f"values/{name}"] + start, array.nbytes)
-        return array
-
-    def stack(self, name: str) -> np.ndarray:
-        self.file.verify_array(f"values/{name}")
-        return super().stack(name)
+    def _values(self, name: str, spans: Iterable[tuple[int, int]]) -> np.ndarray:
+        return self.file.partly_verified(f"values/{name}", spans)

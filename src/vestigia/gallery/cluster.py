@@ -5,7 +5,7 @@ import pickle
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -30,6 +30,8 @@ FIRST_WORKER_TIMEOUT_S = 5
 # Long enough for Dask to restart a worker that died, or for a busy one to answer.
 PATIENCE_S = 20
 POLL_S = 0.5
+# How soon a job notices that workers have joined, or that none is left.
+RECOUNT_S = 2
 # Units in flight for each thread: enough to hide the network, and a slow unit ahead of the rest.
 UNITS_AHEAD = 4
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -165,24 +167,25 @@ class Cluster:
         remaining, running = iter(units), deque["Future"]()
         while True:
             for unit in islice(remaining, max(UNITS_AHEAD * self.threads - len(running), 0)):
-                running.append(self._submit(pickle.dumps((function, unit))))
+                running.append(self.submit(function, unit))
             if not running:
                 return
-            yield self._result(running.popleft())
+            yield self.result(running.popleft())
 
-    def _submit(self, work: bytes) -> "Future":
+    def submit(self, function: Callable[[Unit], object], unit: Unit) -> "Future":
+        work = pickle.dumps((function, unit))
         with self._explained(), warnings.catch_warnings():
             # Dask suggests `scatter` for a large probe, but that would be lost with its worker.
             warnings.filterwarnings("ignore", "Sending large graph")
             return self.client.submit(run_unit, vestigia.__version__, work, pure=False)
 
-    def _result(self, future: "Future") -> Any:
+    def result(self, future: "Future") -> Any:
         while True:
-            if time.monotonic() - self._counted_at >= POLL_S:
+            if time.monotonic() - self._counted_at >= RECOUNT_S:
                 self._count_threads(PATIENCE_S)
             with self._explained():
                 try:
-                    answer = future.result(POLL_S)
+                    answer = future.result(RECOUNT_S)
                     break
                 except TimeoutError:
                     continue
@@ -192,6 +195,17 @@ class Cluster:
         if isinstance(answer, str):
             raise VestigiaError(answer)
         return pickle.loads(answer)
+
+
+def map_from_worker(function: Callable[[Unit], Result], units: Sequence[Unit]) -> list[Result]:
+    """Inside a unit of work: do the first of these here, while other workers do the rest."""
+    from distributed import get_client, get_worker, worker_client
+
+    cluster = Cluster(get_client(), get_worker().scheduler.address)
+    futures = [cluster.submit(function, unit) for unit in units[1:]]
+    first = function(units[0])
+    with worker_client():  # Frees this thread's place, in case no other worker is left to help
+        return [first, *map(cluster.result, futures)]
 
 
 def _runs_another(version: object, wanted: str) -> str:

@@ -232,7 +232,7 @@ class Gallery:
         """The pairs of enrolled subjects that most likely share a source, best first."""
         _check_top(top)
         searcher = self.searcher()
-        if len(searcher.subjects) < 2:
+        if searcher.subject_count < 2:
             raise VestigiaError(f"{self.path} has one subject, so there is nothing to link")
         return link(searcher, self.store.source, SearchOptions(upright, mirror), top, progress)
 
@@ -287,5 +287,5 @@ def _conditions(state: State, searcher: Searcher, options: SearchOptions) -> Con
     kind, method, version, model = (
         state.settings[name] for name in ("kind", "method", "method_version", "model")
     )
-    searched = len(searcher.subjects), options.upright, options.mirror
+    searched = searcher.subject_count, options.upright, options.mirror
     return Conditions(__version__, kind, method, version, model, *searched)

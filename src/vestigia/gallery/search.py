@@ -11,8 +11,10 @@ import numpy as np
 
 from vestigia.errors import InputError, VestigiaError
 from vestigia.gallery.results import Candidate, Entry, Progress, SearchResult
+from vestigia.gallery.segments import subjects_of
 from vestigia.gallery.store import State, Store
 from vestigia.method import Kind, Method, Pose, Scores, SearchOptions
+from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
 from vestigia.samples.sample import Sample
 from vestigia.samples.source import SampleSource
@@ -45,19 +47,25 @@ class Searcher:
 
     @cached_property
     def subjects(self) -> list[str]:
-        return sorted({entry.subject for entry in self.entries})
+        return sorted(self.sample_counts)
 
-    @cached_property
+    # These two are kept with the references, which every searcher of one state shares.
+    @property
+    def subject_count(self) -> int:
+        return self.references.cached((Searcher, set), lambda: len(set(subjects_of(self.entries))))
+
+    @property
     def sample_counts(self) -> Counter[str]:
-        return Counter(entry.subject for entry in self.entries)
+        return self.references.cached(
+            (Searcher, Counter), lambda: Counter(subjects_of(self.entries))
+        )
 
     @cached_property
     def _grouping(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows in order of subject and content, and where each subject's run starts."""
-        rows = sorted(range(len(self.entries)), key=lambda row: self.entries[row].key)
-        owners = [self.entries[row].subject for row in rows]
-        starts = [n for n in range(len(rows)) if n == 0 or owners[n] != owners[n - 1]]
-        return np.array(rows), np.array([*starts, len(rows)])
+        """The rows in order of subject, and where each subject's run starts."""
+        owners, counts = list(subjects_of(self.entries)), self.sample_counts
+        rows = np.array(sorted(range(len(owners)), key=owners.__getitem__))
+        return rows, np.cumsum([0, *(counts[subject] for subject in self.subjects)])
 
     def restricted_to(self, rows: Sequence[int]) -> "Searcher":
         block = self.method.pack([self.references[row] for row in rows])
@@ -65,7 +73,7 @@ class Searcher:
         return Searcher(self.kind, self.method, entries, References([block]))
 
     def of_subject(self, subject: str) -> "Searcher":
-        rows = [row for row, entry in enumerate(self.entries) if entry.subject == subject]
+        rows = [row for row, owner in enumerate(subjects_of(self.entries)) if owner == subject]
         if not rows:
             raise VestigiaError(f"subject {subject!r} is not enrolled")
         return self.restricted_to(rows)
@@ -100,17 +108,30 @@ class Searcher:
     def best_row(self, subject: int, values: np.ndarray) -> int:
         """The closest sample of a subject, given by its place in `subjects`."""
         rows, starts = self._grouping
-        own = rows[starts[subject] : starts[subject + 1]]
-        return own[values[own].argmax()]
+        return self._in_order(rows[starts[subject] : starts[subject + 1]], values)[0]
+
+    def _in_order(self, rows: np.ndarray, values: np.ndarray) -> list[int]:
+        """Closest first. Ties go by subject and content, so the order of enrolment never shows."""
+        rows = np.array(sorted(rows.tolist(), key=lambda row: self.entries[row].key))
+        return rows[np.argsort(-values[rows], kind="stable")].tolist()
+
+    def _best_rows(self, values: np.ndarray, top: int) -> list[int]:
+        """The closest sample of each of the `top` best subjects, without sorting the rest."""
+        count = top
+        while True:
+            best: dict[str, int] = {}
+            for row in self._in_order(highest(values, count), values):
+                best.setdefault(self.entries[row].subject, row)
+            if len(best) >= top or count >= len(values):
+                return list(best.values())[:top]
+            count *= 4  # Some subjects had several of those samples
 
     def rank(self, scored: Scored, top: int) -> SearchResult:
         source, scores = scored.source, scored.scores
         if scores is None:
             return SearchResult(source, source.id, error=scored.error)
-        best = np.argsort(-self.by_subject(scores.values), kind="stable")[:top]
-        candidates = []
-        for rank, subject in enumerate(best, start=1):
-            candidates.append(self._candidate(rank, self.best_row(subject, scores.values), scores))
+        rows = self._best_rows(scores.values, top)
+        candidates = [self._candidate(rank, row, scores) for rank, row in enumerate(rows, start=1)]
         return SearchResult(
             source, source.id, tuple(candidates), scored.ppi, scored.scale_source, scores.notes
         )

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from itertools import accumulate, chain
+from typing import Any, overload
 
 import numpy as np
 
@@ -67,6 +69,20 @@ class Roster:
         details = json.loads(b"[" + self.details.replace(b"\n", b",") + b"]")
         return [_entry(key, each) for key, each in zip(self.keys(), details, strict=True)]
 
+    def entry(self, row: int) -> Entry:
+        content = self.contents[row * DIGEST_BYTES : (row + 1) * DIGEST_BYTES].hex()
+        line = self.details[self._line_starts[row] : self._line_starts[row + 1]]
+        return _entry((self._names[row], content), json.loads(line))
+
+    @cached_property
+    def _line_starts(self) -> np.ndarray:
+        breaks = np.flatnonzero(np.frombuffer(self.details, np.uint8) == ord("\n"))
+        return np.concatenate([[0], breaks, [len(self.details)]])
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self.subject_names()
+
     def read_lazily(self) -> list[Entry]:
         """Entries that know their keys, and read the rest when first asked."""
         entries: list[Entry] = []
@@ -79,11 +95,6 @@ class Roster:
             assign(entry, "_row", row)
         return entries
 
-    @cached_property
-    def lines(self) -> list[slice]:
-        ends = [*np.flatnonzero(np.frombuffer(self.details, np.uint8) == ord("\n")).tolist(), None]
-        return list(map(slice, [0, *ends[:-1]], ends))
-
 
 def _entry(key: tuple[str, str], details: list[Any]) -> Entry:
     (subject, content), (sample, images, columns) = key, details
@@ -91,7 +102,7 @@ def _entry(key: tuple[str, str], details: list[Any]) -> Entry:
 
 
 class _LazyEntry(Entry):
-    """A search needs every sample's subject, but only its candidates' names and columns."""
+    """Whoever goes through a whole gallery mostly wants each sample's key alone."""
 
     _roster: Roster
     _row: int
@@ -99,8 +110,7 @@ class _LazyEntry(Entry):
     def __getattr__(self, name: str) -> Any:
         if name not in ("sample", "images", "columns"):
             raise AttributeError(name)
-        line = self._roster.details[self._roster.lines[self._row]]
-        vars(self).update(vars(_entry(self.key, json.loads(line))))
+        vars(self).update(vars(self._roster.entry(self._row)))
         return vars(self)[name]
 
     def __eq__(self, other: object) -> bool:
@@ -120,3 +130,38 @@ class Segment:
     @cached_property
     def entries(self) -> list[Entry]:
         return self.roster.read_lazily()
+
+
+class Entries(Sequence[Entry]):
+    """The samples of several segments, in order. A search makes objects of its candidates alone."""
+
+    def __init__(self, segments: Sequence[Segment]) -> None:
+        self._segments = segments
+        self._starts = [0, *accumulate(len(segment.roster) for segment in segments)]
+        self._read: dict[int, Entry] = {}
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Entry]:
+        return chain.from_iterable(segment.entries for segment in self._segments)
+
+    @overload
+    def __getitem__(self, row: int) -> Entry: ...
+    @overload
+    def __getitem__(self, row: slice) -> list[Entry]: ...
+    def __getitem__(self, row: int | slice) -> Entry | list[Entry]:
+        at = range(len(self))[row]
+        if isinstance(at, range):
+            return [self[each] for each in at]
+        if at not in self._read:
+            number = bisect_right(self._starts, at) - 1
+            self._read[at] = self._segments[number].roster.entry(at - self._starts[number])
+        return self._read[at]
+
+
+def subjects_of(entries: Sequence[Entry]) -> Iterator[str]:
+    """Each entry's subject, with no object made for a stored one."""
+    if isinstance(entries, Entries):
+        return chain.from_iterable(s.roster.subject_names() for s in entries._segments)
+    return (entry.subject for entry in entries)

@@ -25,7 +25,7 @@ from vestigia.gallery.files import (
     sync_folder,
 )
 from vestigia.gallery.results import Entry
-from vestigia.gallery.segments import Roster, Segment
+from vestigia.gallery.segments import Entries, Roster, Segment
 from vestigia.method import Method
 from vestigia.numerics.threads import parallel_map
 from vestigia.registry import Choice, choose
@@ -59,8 +59,8 @@ class State:
     segments: Sequence[Segment]
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        return [entry for segment in self.segments for entry in segment.entries]
+    def entries(self) -> Entries:
+        return Entries(self.segments)
 
     @property
     def sample_count(self) -> int:
@@ -151,7 +151,7 @@ class Store:
     def model(self, settings: Mapping[str, Any]) -> Arrays:
         file = ArrayFile(self.arrays.path(settings["model"]), settings["model_layout"])
         file.verify_all()
-        return {name: array.copy() for name, array in file.arrays.items()}
+        return {name: array.copy() for name, array in file.items()}
 
     def _map(self, digest: str, layout: Layout) -> ArrayFile:
         file = self._mapped.get(digest) or ArrayFile(self.arrays.path(digest), layout)
@@ -160,14 +160,9 @@ class Store:
 
     def references(self, segments: Sequence[Segment]) -> References:
         files = [self._map(segment.file, segment.layout) for segment in segments]
-        is_small = sum(segment.layout["bytes"] for segment in segments) <= VERIFIED_AT_ONCE_BYTES
-
-        def block(file: ArrayFile) -> StoredBlock:
-            if is_small:
-                file.verify_all()
-            return StoredBlock(file)
-
-        return References(list(parallel_map(block, files)))
+        if sum(segment.layout["bytes"] for segment in segments) <= VERIFIED_AT_ONCE_BYTES:
+            list(parallel_map(ArrayFile.verify_all, files))
+        return References([StoredBlock(file) for file in files])
 
     def templates(self, segment: Segment) -> list[Templated]:
         return list(zip(segment.roster.read(), self.references([segment]), strict=True))

@@ -6,15 +6,17 @@ Workers only read the gallery. They call what a local run calls, and send back a
 import math
 import threading
 import uuid
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 
 from vestigia.errors import InputError, VestigiaError
 from vestigia.gallery import catalogue
 from vestigia.gallery.arrays import Layout
-from vestigia.gallery.cluster import UNITS_AHEAD, Cluster, cannot_see, connected
+from vestigia.gallery.cluster import UNITS_AHEAD, Cluster, cannot_see, connected, map_from_worker
+from vestigia.gallery.compact import CompactScores
 from vestigia.gallery.extraction import Extractor, Job, Step, attempt, store_originals
 from vestigia.gallery.files import OWNER_ONLY_FILE
 from vestigia.gallery.results import Entry, Progress
@@ -23,10 +25,14 @@ from vestigia.gallery.store import Store
 from vestigia.method import Method, SearchOptions
 from vestigia.registry import Choice, choose
 from vestigia.samples.source import SampleSource
-from vestigia.templates import Arrays
+from vestigia.templates import Arrays, Block, Derived, References
 
 # About a second of work for the slowest kinds, beside which a task's milliseconds vanish.
 UNIT_SAMPLES = 16
+# Probes travel inside their units, which the scheduler holds, so large ones go singly.
+UNIT_PROBES, UNIT_BYTES = 4, 1e6
+# The fewest references whose lookup repays sending it to another worker (benchmarks/cluster.py).
+RUN_REFERENCES = 100_000
 # The galleries, and the models, that a worker keeps ready.
 KEPT_WARM = 2
 
@@ -103,11 +109,12 @@ class Search:
     revision: str
     options: SearchOptions
     job: str  # A worker looks at the gallery once a job, as a local search does
+    runs: int  # How many threads of the cluster share each probe's `map_runs`
 
 
 @dataclass(frozen=True, eq=False)
 class SharedSearcher(Searcher):
-    """Each probe goes to one worker, which scores it against the whole gallery."""
+    """Each probe goes to one worker, with which any idle ones share a large gallery's segments."""
 
     scheduler: str
     folder: Path
@@ -116,13 +123,28 @@ class SharedSearcher(Searcher):
     def score_each(
         self, sources: Sequence[SampleSource], options: SearchOptions
     ) -> Iterator[Scored]:
-        order = Search(self.folder, self.revision, options, uuid.uuid4().hex)
         with connected(self.scheduler) as cluster:
             cluster.check_shared(self.folder, self.folder / catalogue.FILE_NAME)
-            units = (self._with_contents(source, options) for source in sources)
-            results = cluster.map(partial(_score, order), units)
-            for source, scored in zip(sources, results, strict=True):
-                yield replace(scored, source=source)
+            spare = cluster.threads // max(len(sources), 1)
+            runs = min(spare, len(self.references) // RUN_REFERENCES)
+            order = Search(self.folder, self.revision, options, uuid.uuid4().hex, runs)
+            results = cluster.map(partial(_score, order), self._units(sources, options, cluster))
+            for source, (scored, scores) in zip(sources, chain.from_iterable(results), strict=True):
+                yield replace(scored, source=source, scores=scores.restored() if scores else None)
+
+    def _units(
+        self, sources: Sequence[SampleSource], options: SearchOptions, cluster: Cluster
+    ) -> Iterator[list[SampleSource]]:
+        """They shrink towards the end, so that the workers finish together."""
+        unit: list[SampleSource] = []
+        for number, source in enumerate(sources, start=1):
+            unit.append(self._with_contents(source, options))
+            share = (len(sources) - number) // (2 * cluster.threads)
+            files = (image.file for each in unit for image in each.images)
+            size = sum(len(file) for file in files if isinstance(file, bytes))
+            if len(unit) >= min(UNIT_PROBES, share) or size >= UNIT_BYTES:
+                yield unit
+                unit = []
 
     def _with_contents(self, source: SampleSource, options: SearchOptions) -> SampleSource:
         try:
@@ -133,11 +155,37 @@ class SharedSearcher(Searcher):
         return replace(source, images=images)
 
 
-def _score(order: Search, source: SampleSource) -> Scored:
+class _SplitReferences(References):
+    """A worker's references, whose runs of blocks go to other workers."""
+
+    def __init__(self, order: Search, whole: References) -> None:
+        vars(self).update(vars(whole))  # The same blocks, and the same things kept in `cached`
+        self._order = order
+
+    def map_runs(self, function: Callable[[Sequence[Block]], Derived]) -> list[Derived]:
+        return map_from_worker(partial(_on_run, self._order, function), self.runs(self._order.runs))
+
+
+def _on_run(order: Search, function: Callable[[Sequence[Block]], Derived], run: slice) -> Derived:
     with _opening:
         searcher = _searcher(order)
-    scored = searcher.score(source, order.options)
-    return replace(scored, source=replace(source, images=()))  # The caller has them
+    return function(searcher.references.blocks[run])
+
+
+def _score(
+    order: Search, unit: Sequence[SampleSource]
+) -> list[tuple[Scored, CompactScores | None]]:
+    with _opening:
+        searcher = _searcher(order)
+    if order.runs > 1:
+        searcher = replace(searcher, references=_SplitReferences(order, searcher.references))
+
+    def reply(source: SampleSource) -> tuple[Scored, CompactScores | None]:
+        scored = searcher.score(source, order.options)
+        bare = replace(scored, source=replace(source, images=()), scores=None)
+        return bare, CompactScores(scored.scores) if scored.scores else None
+
+    return list(map(reply, unit))
 
 
 @lru_cache(maxsize=KEPT_WARM)

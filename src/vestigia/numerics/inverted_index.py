@@ -26,21 +26,22 @@ def invert(keys: Sequence[Arrays], size: int) -> Arrays:
     }
 
 
-class InvertedIndex:
-    """The lists of several results of `invert`, joined end to end."""
+def lookup(keys: Sequence[Arrays], parts: Sequence[Arrays]) -> np.ndarray:
+    """(keys, images): the sum, over a key's words, of an image's weight times the key's.
 
-    def __init__(self, parts: Sequence[Arrays]) -> None:
-        from scipy import sparse
+    `parts` are results of `invert`, which are read where they lie. Their images run end to end.
+    """
+    from vestigia.numerics.inverted_lists import sum_lists
 
-        matrices = [
-            sparse.csr_array(
-                (part["weights"], part["images"].astype(np.int32), part["starts"]),
-                shape=(len(part["starts"]) - 1, int(part["count"])),
-            )
-            for part in parts
-        ]
-        self.matrix = sparse.hstack(matrices, format="csr")
+    words = np.concatenate([key["words"] for key in keys])
+    asked = np.concatenate([key["weights"] for key in keys], dtype=np.float32)
+    key_starts = np.cumsum([0, *(len(key["words"]) for key in keys)])
+    scores = [np.zeros((len(keys), int(part["count"])), np.float32) for part in parts]
+    for part, own in zip(parts, scores, strict=True):
+        sum_lists(part["starts"], part["images"], part["weights"], words, asked, key_starts, own)
+    return np.hstack(scores)
 
-    def lookup(self, key: Arrays) -> np.ndarray:
-        """For every image, the sum over the key's words of its weight times the key's."""
-        return self.matrix[key["words"].astype(np.int32)].T @ key["weights"].astype(np.float32)
+
+def list_lengths(parts: Sequence[Arrays]) -> np.ndarray:
+    """For each word, how many images have it."""
+    return np.diff(sum(part["starts"].astype(np.int64) for part in parts))

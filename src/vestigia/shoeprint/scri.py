@@ -1,18 +1,19 @@
 """Sparse coding and an inverted index (Li et al., Forensic Science and Technology 43(4), 2018)."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
 
 from vestigia.method import Inspection, Method, Scores, SearchOptions
 from vestigia.numerics.covariance import unit_length
-from vestigia.numerics.inverted_index import InvertedIndex, invert, sparse_key
+from vestigia.numerics.inverted_index import invert, lookup, sparse_key
 from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
 from vestigia.samples.sample import Sample
 from vestigia.shoeprint import keypoints
 from vestigia.shoeprint.working import enhance
-from vestigia.templates import Arrays, References
+from vestigia.templates import Arrays, Block, References
 
 WORDS = 6000
 L1_WEIGHT = 0.15
@@ -29,6 +30,15 @@ def _stages(sample: Sample) -> tuple[dict[str, np.ndarray], keypoints.Keypoints]
     _, binary = cv2.threshold(filtered, 0, 255, cv2.THRESH_OTSU)
     stages = {"Resampled": image.pixels, "Enhanced": enhanced, "Median": filtered, "Binary": binary}
     return stages, keypoints.find_keypoints(binary, image.usable)
+
+
+def _looked_up(keys: Sequence[Arrays], blocks: Sequence[Block]) -> np.ndarray:
+    return lookup(keys, [block.index for block in blocks])
+
+
+def similarities(keys: Sequence[Arrays], references: References) -> np.ndarray:
+    """(keys, references)."""
+    return np.hstack(references.map_runs(partial(_looked_up, keys)))
 
 
 class Scri(Method):
@@ -58,10 +68,7 @@ class Scri(Method):
         return [self.encode({"descriptors": descriptors}) for descriptors in variants]
 
     def score(self, probe: list[Arrays], references: References) -> Scores:
-        index = references.cached(
-            "index", lambda: InvertedIndex([b.index for b in references.blocks])
-        )
-        return keypoints.best_variant(np.array([index.lookup(key) for key in probe]))
+        return keypoints.best_variant(similarities(probe, references))
 
     def inspect(self, sample: Sample) -> Inspection:
         stages, found = _stages(sample)

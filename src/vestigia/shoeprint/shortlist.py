@@ -1,15 +1,17 @@
 """The first cut of a large gallery: sparse codes of coarse cells, through the inverted index."""
 
 from collections.abc import Sequence
-from functools import reduce
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from vestigia.numerics.covariance import unit_length
-from vestigia.numerics.inverted_index import InvertedIndex, invert, sparse_key
+from vestigia.numerics.inverted_index import invert, list_lengths, lookup, sparse_key
+from vestigia.numerics.selection import highest
 from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
 from vestigia.numerics.threads import parallel_map
-from vestigia.templates import Arrays, References
+from vestigia.templates import Arrays, Block, References
 
 WORDS = 2048
 WORDS_PER_CELL = 3
@@ -42,20 +44,53 @@ def _nearness(coarse: np.ndarray, dictionary: np.ndarray) -> np.ndarray:
     return (likeness - np.partition(likeness, last, axis=1)[:, last, None]).max(axis=0, initial=0)
 
 
-def _open(references: References) -> tuple[InvertedIndex, np.ndarray]:
-    joined = InvertedIndex([block.index for block in references.blocks])
-    return joined, np.log((1 + len(references)) / (1 + np.diff(joined.matrix.indptr)))
+def _rarity(references: References) -> np.ndarray:
+    lengths = list_lengths([block.index for block in references.blocks])
+    return np.log((1 + len(references)) / (1 + lengths))
+
+
+@dataclass(frozen=True, eq=False)
+class _Leaders:
+    """All that the shortlist needs of one run of blocks, for each key."""
+
+    references: int
+    moments: np.ndarray  # (keys, 2): the sum of every score, and of their squares
+    rows: Sequence[np.ndarray]  # Counted from the run's start
+    scores: Sequence[np.ndarray]
+
+
+def _leaders(keys: Sequence[Arrays], count: int, blocks: Sequence[Block]) -> _Leaders:
+    moments, rows, best = [], [], []
+    for scores in lookup(keys, [block.index for block in blocks]):
+        wide = scores.astype(np.float64)
+        moments.append((wide.sum(), wide @ wide))
+        rows.append(highest(scores, count).astype(np.int32))
+        best.append(scores[rows[-1]])
+    return _Leaders(sum(map(len, blocks)), np.array(moments), rows, best)
 
 
 def shortlist(
     references: References, coarse_maps: Sequence[np.ndarray], dictionary: np.ndarray, count: int
 ) -> np.ndarray:
-    """The rows of the `count` references that share most rare words with any of the maps."""
-    joined, rarity = references.cached("index", lambda: _open(references))
+    """The rows of the `count` references that share most rare words with any of the maps.
 
-    def standard_scores(coarse: np.ndarray) -> np.ndarray:
-        scores = joined.lookup(sparse_key(_nearness(coarse, dictionary) * rarity))
-        return (scores - scores.mean()) / (scores.std() + 1e-12)
-
-    best = reduce(np.maximum, parallel_map(standard_scores, coarse_maps))
-    return np.sort(np.argpartition(-best, count)[:count])
+    Each map's scores are standardised over the gallery. Whoever is then among the best of all is
+    among the best of its own run for some map, so the runs need report no others.
+    """
+    rarity = references.cached("rarity", lambda: _rarity(references))
+    keys = list(parallel_map(lambda m: sparse_key(_nearness(m, dictionary) * rarity), coarse_maps))
+    runs = references.map_runs(partial(_leaders, keys, count))
+    means, squares = np.sum([run.moments for run in runs], axis=0).T / len(references)
+    spreads = np.sqrt(np.maximum(squares - means**2, 0)) + 1e-12
+    # Rounding to 32 bits drops the last digits, which depend on where the runs were cut.
+    means, spreads = means.astype(np.float32), spreads.astype(np.float32)
+    best, start = np.full(len(references), -np.inf), 0
+    for run in runs:
+        own, start = best[start:], start + run.references
+        for rows, scores, mean, spread in zip(run.rows, run.scores, means, spreads, strict=True):
+            own[rows] = np.maximum(own[rows], (scores.astype(np.float64) - mean) / spread)
+    reported = np.flatnonzero(best > -np.inf)
+    rows = reported[highest(best[reported], count)]
+    if len(rows) > count:  # A tie for the last place
+        rows = np.sort(rows[np.argsort(-best[rows], kind="stable")[:count]])
+    return rows
