@@ -29,7 +29,14 @@ def test_an_empty_mask_has_no_hull():
 
 @pytest.mark.parametrize(
     "matrix",
-    [shift(3, -2), shift(3.5, 0), shift(0, 29) @ similarity(90), similarity(0, 2), similarity(5)],
+    [
+        shift(3, -2),
+        shift(3.5, 0),
+        shift(4.5, -2.5),
+        shift(0, 29) @ similarity(90),
+        similarity(0, 2),
+        similarity(5),
+    ],
 )
 def test_a_warp_is_cubic_even_where_it_copies(matrix):
     pixels = np.random.default_rng(0).integers(256, size=(40, 30), dtype=np.uint8)
@@ -43,9 +50,10 @@ def test_a_warp_is_cubic_even_where_it_copies(matrix):
 def test_a_darker_or_lighter_frame_is_cut_off_but_a_bar_across_one_end_is_not(frame):
     pixels = np.full((200, 100), 128, np.uint8)
     pixels[:10] = frame
-    assert inside_border(whole(pixels)) is None
+    corners = hull_of(pixels > 0)
+    assert inside_border(whole(pixels), corners) is None
     pixels[:, -8:] = frame
-    inner = inside_border(whole(pixels)).pixels
+    inner = inside_border(whole(pixels), corners).pixels
     assert (inner == 128).all()
     assert inner.size > 0.9 * 190 * 92
 

@@ -12,7 +12,7 @@ from vestigia.numerics.geometry import moved
 from vestigia.samples.ruler import read_ruler
 from vestigia.samples.sample import MM_PER_INCH, Picture
 from vestigia.shoeprint.head import ZOOM_STEP
-from vestigia.shoeprint.outline import Box, cut_out, detail, hull_of, inside_border, tightest_box
+from vestigia.shoeprint.outline import Box, detail, hull_of, inside_border, tightest_box
 from vestigia.shoeprint.working import (
     PX_PER_MM,
     SMALLEST_PX,
@@ -89,7 +89,7 @@ def _usable_part(image: WorkingImage) -> tuple[WorkingImage, np.ndarray]:
     """Less its flat surround, and its frame of rulers if it has one."""
     own = WorkingImage(image.pixels, image.usable, np.eye(3))
     corners = hull_of(detail(own))
-    inner = inside_border(cut_out(own, tightest_box(corners)))
+    inner = inside_border(own, corners)
     if inner and (shown := detail(inner)).any():
         corners = moved(hull_of(shown), np.linalg.inv(inner.matrix))
     inside = cv2.fillConvexPoly(np.zeros_like(image.usable), corners.round().astype(np.int32), 255)

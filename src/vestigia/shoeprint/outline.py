@@ -76,16 +76,10 @@ def detail(image: WorkingImage) -> np.ndarray:
     return (spread > min(EDGE_CONTRAST, spread.max() // 4)) & (image.usable > 0)
 
 
-def cut_out(image: WorkingImage, box: Box) -> WorkingImage:
-    size = max(1, round(box.width)), max(1, round(box.length))
-    return image.warp(shift((size[0] - 1) / 2, (size[1] - 1) / 2) @ box.to_upright(), size)
-
-
-def _border_depth(pixels: np.ndarray) -> int:
-    """The rows at the top down to the last straight edge that crosses the whole picture."""
-    inset = int(pixels.shape[1] * BORDER_SHARE)
-    band = pixels[: int(len(pixels) * BORDER_SHARE) + 3, inset : pixels.shape[1] - inset]
-    band = np.ascontiguousarray(band)
+def _border_depth(image: WorkingImage, matrix: np.ndarray, width: int, height: int) -> int:
+    """The rows at the top of a view down to the last straight edge that crosses all of it."""
+    inset, rows = int(width * BORDER_SHARE), int(height * BORDER_SHARE) + 3
+    band = image.warp(shift(-inset, 0) @ matrix, (width - 2 * inset, rows)).pixels
 
     def crossed(step: np.ndarray) -> np.ndarray:
         edge = cv2.dilate((step > EDGE_CONTRAST).view("u1"), np.ones((3, 1), "u1"))
@@ -96,18 +90,24 @@ def _border_depth(pixels: np.ndarray) -> int:
     return int(straight[-1]) + 3 if len(straight) else 0
 
 
-def inside_border(image: WorkingImage) -> WorkingImage | None:
-    """The part of an upright picture within a frame of rulers, if it has one."""
-    pixels = image.pixels
-    if min(pixels.shape) < 4 / BORDER_SHARE:
+def inside_border(image: WorkingImage, corners: np.ndarray) -> WorkingImage | None:
+    """What lies within a frame of rulers, set upright, if the sheet with these corners has one."""
+    box = tightest_box(corners)
+    width, height = round(box.width), round(box.length)
+    if min(width, height) < 4 / BORDER_SHARE:
         return None
-    left, right = _border_depth(pixels.T), _border_depth(pixels.T[::-1])
+    upright = shift((width - 1) / 2, (height - 1) / 2) @ box.to_upright()
+
+    def depths(view: np.ndarray, across: int, down: int) -> list[int]:
+        flipped = shift(0, down - 1) @ np.diag([1, -1, 1]) @ view
+        return [_border_depth(image, each, across, down) for each in (view, flipped)]
+
+    left, right = depths(upright[[1, 0, 2]], height, width)
     # A sole's own bars can cross its ends, but no sole's side is straight for its whole length.
     if not (left or right):
         return None
-    top, bottom = _border_depth(pixels), _border_depth(pixels[::-1])
-    inner = np.s_[top : len(pixels) - bottom, left : pixels.shape[1] - right]
-    return WorkingImage(pixels[inner], image.usable[inner], shift(-left, -top) @ image.matrix)
+    top, bottom = depths(upright, width, height)
+    return image.warp(shift(-left, -top) @ upright, (width - left - right, height - top - bottom))
 
 
 def _ink(image: WorkingImage) -> np.ndarray:
@@ -157,7 +157,7 @@ def find_sole(picture: Picture) -> Sole:
     small = WorkingImage(image.pixels, image.usable, np.eye(3))
     small = small.resized(min(1, PREVIEW_PX / max(image.pixels.shape)))
     # The sheet first: the whole scan, rulers and all, may lie askew in the picture.
-    sheet = inside_border(cut_out(small, tightest_box(hull_of(detail(small))))) or small
+    sheet = inside_border(small, hull_of(detail(small))) or small
     ink = _ink(sheet)
     box = _sole_box(ink)
     back = np.linalg.inv(sheet.matrix)
