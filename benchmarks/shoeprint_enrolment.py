@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import harmonic_mean
 
 import cv2
 import numpy as np
@@ -19,11 +20,14 @@ from PIL import Image
 from vestigia import Gallery
 from vestigia.numerics.threads import parallel_map, thread_count
 from vestigia.samples.inputs import collect
+from vestigia.samples.sample import Picture
+from vestigia.shoeprint.close_look import REFERENCE_SHAPE
 from vestigia.shoeprint.network import network_cells
+from vestigia.shoeprint.patches import sole_patch
 
 IMAGES, QUICK_IMAGES = 12_000, 300
 # The bare network is timed on this share of the pictures before the enrolment, and again after.
-BARE_SHARE = 1 / 30
+BARE_SHARE = 1 / 40
 LEAST_BARE_IMAGES = 50
 
 
@@ -45,9 +49,9 @@ def write_copies(folder, count):
     return list(parallel_map(write, range(count))), references[0].images[0].ppi
 
 
-def bare_seconds_each(pictures):
+def bare_rate(pictures):
     list(parallel_map(network_cells, pictures[: 2 * thread_count()]))
-    return seconds(lambda: list(parallel_map(network_cells, pictures))) / len(pictures)
+    return len(pictures) / seconds(lambda: list(parallel_map(network_cells, pictures)))
 
 
 def peak_megabytes():
@@ -74,20 +78,23 @@ def rows(folder, count):
     files, ppi = write_copies(folder / "images", count)
     sampled = max(round(count * BARE_SHARE), LEAST_BARE_IMAGES)
     chosen = np.random.default_rng(0).permutation(files)[:sampled]
-    pictures = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in chosen]
-    before_s = bare_seconds_each(pictures)
+    whole = [Picture(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), ppi) for path in chosen]
+    # What enrolment gives the network has a margin round the sole, so it is a little larger.
+    patches = parallel_map(lambda picture: sole_patch(picture, REFERENCE_SHAPE), whole)
+    inputs = {
+        "the files' pixels": [picture.pixels for picture in whole],
+        "the inputs that enrolment gives it": [patch.pixels for patch in patches],
+    }
+    before = list(map(bare_rate, inputs.values()))
     with ProcessPoolExecutor(1, get_context("spawn")) as child:
         wall_s, cpu_s, peaks = child.submit(enrol, folder / "g", folder / "images", ppi).result()
-    after_s = bare_seconds_each(pictures)
-    rate, bare_rate = count / wall_s, 2 / (before_s + after_s)
+    after = list(map(bare_rate, inputs.values()))
     yield ["Images (simulated copies)", f"{count:,}"]
     yield ["Seconds, with loading the network and fitting the model", f"{wall_s:.0f}"]
-    yield ["Images a second", f"{rate:.1f}"]
-    yield [
-        f"The bare network's, on {len(pictures)} of them (before, after)",
-        f"{bare_rate:.1f} ({1 / before_s:.1f}, {1 / after_s:.1f})",
-    ]
-    yield ["Enrolment's rate against the bare network's", f"{rate / bare_rate:.0%}"]
+    yield ["Images a second", f"{count / wall_s:.1f}"]
+    for name, *rates in zip(inputs, before, after, strict=True):
+        yield [f"The bare network on {name} (before, after)", "{:.1f}, {:.1f}".format(*rates)]
+        yield ["Enrolment's share of that rate", f"{count / wall_s / harmonic_mean(rates):.1%}"]
     yield ["Cores busy", f"{cpu_s / wall_s:.2f} of {thread_count()}"]
     for done, megabytes in peaks.items():
         yield [f"Peak resident memory after {done:,} images", f"{megabytes:.0f} MB"]
