@@ -31,7 +31,7 @@ from vestigia.templates import Arrays, Block, Derived, References
 UNIT_SAMPLES = 16
 # Probes travel inside their units, which the scheduler holds, so large ones go singly.
 UNIT_PROBES, UNIT_BYTES = 4, 1e6
-# The fewest references whose lookup repays sending it to another worker (benchmarks/cluster.py).
+# The fewest references whose lookup repays sending it to another worker; see docs/cluster.md.
 RUN_REFERENCES = 100_000
 # The galleries, and the models, that a worker keeps ready.
 KEPT_WARM = 2
