@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from vestigia.numerics.threads import parallel_map, spare_threads
+from vestigia.numerics.threads import parallel_list, spare_threads
 
 Arrays = Mapping[str, np.ndarray]
 Derived = TypeVar("Derived")
@@ -136,7 +136,7 @@ class References:
         So the function must be picklable, and what is made of its results must not depend on
         where the runs were cut. It may wait for other threads, so never call it inside `cached`.
         """
-        return list(parallel_map(function, [self.blocks[r] for r in self.runs(spare_threads())]))
+        return parallel_list(function, [self.blocks[r] for r in self.runs(spare_threads())])
 
     def cached(self, key: object, build: Callable[[], Derived]) -> Derived:
         """Something worked out from these templates (spectra, say), kept for later searches."""

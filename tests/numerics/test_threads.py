@@ -3,7 +3,7 @@ from itertools import count, islice
 
 import pytest
 
-from vestigia.numerics.threads import parallel_map, spare_threads
+from vestigia.numerics.threads import parallel_list, parallel_map, spare_threads
 
 
 @pytest.fixture(autouse=True)
@@ -25,3 +25,47 @@ def test_items_run_side_by_side():
 def test_only_a_lone_item_keeps_the_other_threads():
     assert list(parallel_map(lambda _: spare_threads(), [0])) == [2]
     assert list(parallel_map(lambda _: spare_threads(), [0, 1])) == [1, 1]
+
+
+@pytest.mark.parametrize("length", [0, 1, 2, 50])
+def test_a_list_keeps_its_order(length):
+    assert parallel_list(lambda n: n * n, range(length)) == [n * n for n in range(length)]
+
+
+def test_the_caller_works_beside_a_helper_and_gets_its_threads_back():
+    meeting = threading.Barrier(2, timeout=20)
+
+    def meet(_):
+        meeting.wait()
+        return threading.get_ident(), spare_threads()
+
+    threads, spare = zip(*parallel_list(meet, range(2)), strict=True)
+    assert threading.get_ident() in threads
+    assert spare == (1, 1)
+    assert spare_threads() == 2
+
+
+def test_a_list_raises_its_earliest_error_and_leaves_the_rest():
+    started, later_failed = [], threading.Event()
+
+    def fail(number):
+        started.append(number)
+        later_failed.set() if number else later_failed.wait(20)
+        raise ValueError(number)
+
+    with pytest.raises(ValueError, match=r"^0$"):
+        parallel_list(fail, range(100))
+    assert sorted(started) == [0, 1]
+    assert spare_threads() == 2
+
+
+def test_a_list_does_not_wait_for_helpers_that_another_caller_holds():
+    meeting = threading.Barrier(3, timeout=20)
+    other = threading.Thread(
+        target=parallel_list, args=(lambda _: (meeting.wait(), meeting.wait()), range(2))
+    )
+    other.start()
+    meeting.wait()
+    assert parallel_list(lambda _: threading.get_ident(), range(3)) == [threading.get_ident()] * 3
+    meeting.wait()
+    other.join()

@@ -4,10 +4,10 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -92,3 +92,47 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
                 yield running.popleft().result()
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _helpers(count: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(count, initializer=mark_as_worker)
+
+
+def parallel_list(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`list(parallel_map(...))` for work of milliseconds, which starting threads would outlast.
+
+    The caller works through the items, and standing helpers join in if they are free.
+    """
+    helpers = min(spare_threads(), len(items)) - 1
+    if helpers < 1:
+        return list(parallel_map(function, items))
+    waiting = deque(enumerate(items))
+    results: dict[int, Result] = {}
+    errors: dict[int, Exception] = {}
+
+    def work() -> None:
+        while not errors:
+            try:
+                number, item = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[number] = function(item)
+            except Exception as error:
+                errors[number] = error
+
+    with single_threaded_blas():
+        asked = [_helpers(thread_count() - 1).submit(work) for _ in range(helpers)]
+        mark_as_worker()
+        try:
+            work()
+        finally:
+            _this_thread.is_worker = False
+            waiting.clear()
+            for helper in asked:
+                if not helper.cancel():
+                    helper.result()
+    if errors:
+        raise errors[min(errors)]
+    return [results[number] for number in range(len(items))]

@@ -10,7 +10,7 @@ from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.inverted_index import invert, list_lengths, lookup, sparse_key
 from vestigia.numerics.selection import highest
 from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
-from vestigia.numerics.threads import parallel_map
+from vestigia.numerics.threads import parallel_list
 from vestigia.templates import Arrays, Block, References
 
 WORDS = 2048
@@ -78,7 +78,7 @@ def shortlist(
     among the best of its own run for some map, so the runs need report no others.
     """
     rarity = references.cached("rarity", lambda: _rarity(references))
-    keys = list(parallel_map(lambda m: sparse_key(_nearness(m, dictionary) * rarity), coarse_maps))
+    keys = parallel_list(lambda m: sparse_key(_nearness(m, dictionary) * rarity), coarse_maps)
     runs = references.map_runs(partial(_leaders, keys, count))
     means, squares = np.sum([run.moments for run in runs], axis=0).T / len(references)
     spreads = np.sqrt(np.maximum(squares - means**2, 0)) + 1e-12
