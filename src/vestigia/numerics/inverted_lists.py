@@ -1,5 +1,6 @@
 """The compiled loop of an index lookup. Only a search imports it, because Numba is slow to load."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ def _typed_prefetch(_typing: Any, array: Any, at: Any) -> Any:
 _prefetch: Any = intrinsic(_typed_prefetch)
 
 
-@njit(nogil=True, cache=True)
+@njit(nogil=True)
 def sum_lists(
     starts: np.ndarray,
     images: np.ndarray,
@@ -66,3 +67,7 @@ def sum_lists(
                 sums[images[at]] += weight * weights[at]
         for image in range(count):
             scores[key, image] = sums[image]
+
+
+with suppress(RuntimeError):  # Numba has no folder to write in, so each process compiles anew
+    sum_lists.enable_caching()
