@@ -10,6 +10,7 @@ from importlib.resources import files
 import numpy as np
 
 from vestigia.numerics.covariance import unit_length
+from vestigia.numerics.runtime import product
 from vestigia.templates import Arrays
 
 # How far apart the poses of a search lie. The pose maps are fitted to these steps.
@@ -33,12 +34,11 @@ def shipped(name: str) -> Arrays:
 def apply_head(raw: np.ndarray, head: Arrays | None = None) -> Cells:
     head = head or shipped("head")
     flat = raw.reshape(-1, raw.shape[2]) - head["mean"]
-    hidden = flat @ head["hidden"]
+    hidden = product(flat, head["hidden"])
     hidden += head["hidden_bias"]
     hidden.clip(0, np.inf, out=hidden)
-    output = (flat @ head["skip"] + hidden @ head["output"] + head["output_bias"]).reshape(
-        *raw.shape[:2], -1
-    )
+    output = product(flat, head["skip"]) + product(hidden, head["output"]) + head["output_bias"]
+    output = output.reshape(*raw.shape[:2], -1)
     return Cells(raw, unit_length(output[..., 1:]), 0.5 + 0.5 * np.tanh(output[..., :1] / 2))
 
 

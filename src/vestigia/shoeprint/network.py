@@ -1,52 +1,79 @@
 """The pretrained network on onnxruntime: a picture to one vector for every 16 pixels."""
 
-import os
+import sys
 import threading
-from functools import cache
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vestigia.cache import cached_file
+from vestigia.numerics.runtime import CPU, open_session, runtime
 from vestigia.numerics.threads import spare_threads
+from vestigia.shoeprint.head import shipped
 from vestigia.shoeprint.weights import SHA256, read_weights
 
 # Cell (row, column) is centred on pixel (16 row, 16 column).
 CELL_PX = 16
-# Part of the cached graph's name. Raise it whenever `build_graph` changes.
-GRAPH_VERSION = 1
+# Part of a cached graph's name. Raise it whenever a writer or `activations.npz` changes.
+GRAPH_VERSION = 2
+CUDA = "CUDAExecutionProvider"
+# By default it rounds products to 10 bits, and its templates would differ from a CPU's.
+CUDA_OPTIONS = {"use_tf32": 0}
 
 _lock = threading.Lock()
 
 
-def _build() -> bytes:
+def build_graph(form: str) -> bytes:
     from safetensors.numpy import load
 
-    from vestigia.shoeprint.efficientnet import build_graph
+    from vestigia.shoeprint.efficientnet import GraphWriter
+    from vestigia.shoeprint.eight_bit import EightBitWriter
+    from vestigia.shoeprint.without_conv import ProductWriter
 
-    return build_graph(load(read_weights())).SerializeToString()
+    writers: dict[str, Callable[..., GraphWriter]] = {
+        "float": GraphWriter,
+        "8-bit": partial(EightBitWriter, activations=shipped("activations")),
+        "gpu": ProductWriter,
+    }
+    return writers[form](load(read_weights())).model().SerializeToString()
+
+
+def _graph(form: str) -> Path:
+    name = f"efficientnet-{SHA256[:12]}-{GRAPH_VERSION}-{form}.onnx"
+    return cached_file(name, partial(build_graph, form))
 
 
 @cache
-def _session(threads: int) -> Any:
-    # Its official builds report usage over the network unless this is set before they load.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.enable_mem_pattern = False  # It is planned for each shape, and shapes rarely repeat
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    available = onnxruntime.get_available_providers()
-    providers = [p for p in ("CUDAExecutionProvider", "CPUExecutionProvider") if p in available]
-    graph = cached_file(f"efficientnet-{SHA256[:12]}-{GRAPH_VERSION}.onnx", _build)
-    return onnxruntime.InferenceSession(graph, options, providers=providers)
+def _gpu_session() -> Any:
+    """None unless the CUDA provider is installed and finds a GPU."""
+    if CUDA not in runtime().get_available_providers():
+        return None
+    # onnxruntime prints its troubles, and standard output is for results.
+    with redirect_stdout(sys.stderr):
+        runtime().preload_dlls()
+        session = open_session(_graph("gpu"), providers=[(CUDA, CUDA_OPTIONS), *CPU])
+    return session if CUDA in session.get_providers() else None
 
 
-def network_cells(pixels: np.ndarray) -> np.ndarray:
+def on_gpu() -> bool:
+    return _gpu_session() is not None
+
+
+@cache
+def _session(threads: int, eight_bit: bool) -> Any:
+    if on_gpu():
+        return _gpu_session()
+    # Both are made on first use, so that the first search after an enrolment does not wait.
+    exact, rounded = _graph("float"), _graph("8-bit")
+    return open_session(rounded if eight_bit else exact, threads)
+
+
+def network_cells(pixels: np.ndarray, eight_bit: bool = False) -> np.ndarray:
     """8-bit grey (H, W) to (⌈H/16⌉, ⌈W/16⌉, 160)."""
     with _lock:
-        session = _session(spare_threads())
-    (cells,) = session.run(None, {"grey": pixels[None, None] / np.float32(255)})
-    return np.ascontiguousarray(cells[0].transpose(1, 2, 0))
+        session = _session(spare_threads(), eight_bit)
+    return session.run(None, {"pixels": pixels})[0][0]

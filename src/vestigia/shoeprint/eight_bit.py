@@ -1,0 +1,69 @@
+"""The same network with its large products in 8-bit integers, which halves its time on a CPU."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from vestigia.shoeprint.efficientnet import RUNTIME_DOMAIN, ChannelsLastWriter
+
+# Processors without VNNI add two products in 16 bits, which larger weights would overflow.
+LARGEST_WEIGHT = 63
+# A filter that training left dead must still hold its bias in 32 bits.
+SMALLEST_STEP = 1e-7
+WEIGHT_ZERO = np.array(0, np.int8)
+
+
+def _step_and_zero(low: float, high: float) -> tuple[np.ndarray, np.ndarray]:
+    """A byte stands for step × (byte − zero)."""
+    step = (high - low) / 255
+    return np.array(step), np.array(round(-low / step), np.uint8)
+
+
+class EightBitWriter(ChannelsLastWriter):
+    """`activations` is what `training/measure_activations.py` found."""
+
+    def __init__(
+        self, weights: Mapping[str, np.ndarray], activations: Mapping[str, np.ndarray]
+    ) -> None:
+        super().__init__(weights)
+        self.activations = activations
+
+    def _rounded(self, name: str, norm: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The kernel as integers, each filter's step, and a bias that undoes the mean error."""
+        kernel, bias = self.folded(name, norm)
+        largest = np.abs(kernel).max(axis=(1, 2, 3), keepdims=True)
+        steps = np.maximum(largest / LARGEST_WEIGHT, SMALLEST_STEP)
+        integers = np.rint(kernel / steps).astype(np.int8)
+        lost = (kernel - integers * steps).sum(axis=(2, 3)) @ self.activations[f"{name}.mean"]
+        return integers, steps.ravel(), bias + lost
+
+    def _pointwise(self, x: str, name: str, norm: str) -> str:
+        """This operator finds its input's range for each picture, and returns floats."""
+        kernel, steps, bias = self._rounded(name, norm)
+        inputs = x, kernel[:, :, 0, 0].T, steps, WEIGHT_ZERO, bias
+        return self.node("DynamicQuantizeMatMul", *inputs, domain=RUNTIME_DOMAIN)
+
+    def _three_by_three(self, x: str, name: str, norm: str, stride: int) -> str:
+        kernel, steps, bias = self._rounded(name, norm)
+        given, made = (_step_and_zero(*ends) for ends in self.activations[f"{name}.ranges"])
+        y = self.node(
+            "QLinearConv",
+            *(self.node("QuantizeLinear", x, *given), *given),
+            *(kernel, steps, WEIGHT_ZERO, *made),
+            np.rint(bias / steps / given[0]).astype(np.int32),
+            domain=RUNTIME_DOMAIN,
+            channels_last=1,
+            pads=[1] * 4,
+            strides=[stride] * 2,
+        )
+        return self.node("DequantizeLinear", y, *made)
+
+    def conv(self, x: str, name: str, norm: str, stride: int = 1, group: int = 1) -> str:
+        _, channels, _, side = self.weights[f"{name}.weight"].shape
+        if side == 1:
+            return self._pointwise(x, name, norm)
+        if channels > 3:
+            return self._three_by_three(x, name, norm, stride)
+        # The stem and the depthwise filters take little time, and lose the most by rounding.
+        first = self.channels_first(x) if group > 1 else x
+        return self.channels_last(super().conv(first, name, norm, stride, group))
