@@ -3,18 +3,23 @@
 Maps are (count, height, width, channels). In the Fourier domain the sum over channels, for every
 reference and pose, is one matrix product per frequency. The grids are small, so the transforms
 are matrix products too, and the inverse one yields only the shifts that were asked for.
+
+Complex numbers are kept as a real and an imaginary plane, and references lie along the last axis.
+Each product then reads the one before it as it stands, with a reference in each vector lane.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+import cv2
 import numpy as np
+
+from vestigia.numerics.runtime import product
 
 Grid = tuple[int, int]
 
-# References are taken in runs whose products fit in a core's cache.
-WORKING_BYTES = 2**21
+# A run of references is fastest as a multiple of this, and small enough to stay in cache.
+LANES = 16
 
 
 @dataclass(frozen=True)
@@ -23,85 +28,98 @@ class Peaks:
     shifts: np.ndarray  # (references, poses, 2): where the probe's first cell lands, (row, column)
 
 
+def _cosines_and_sines(size: int, frequencies: int, positions: range) -> np.ndarray:
+    """The parts of exp(-2πi f p / size), as (frequencies, 2, positions)."""
+    phase = np.outer(np.arange(frequencies), positions) * (-2 * np.pi / size)
+    return np.stack([np.cos(phase), np.sin(phase)], axis=1).astype(np.float32)
+
+
 @lru_cache(maxsize=256)
-def _waves(size: int, frequencies: int, positions: range) -> np.ndarray:
-    """exp(-2πi f p / size) as (frequencies, positions)."""
-    phase = np.outer(np.arange(frequencies), positions) * (-2j * np.pi / size)
-    return np.exp(phase).astype(np.complex64)
+def _down(size: int, rows: range) -> np.ndarray:
+    """From real rows to (frequency, part). The other half of the frequencies mirrors these."""
+    return _cosines_and_sines(size, size // 2 + 1, rows).reshape(-1, len(rows))
 
 
-def spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
-    """(grid rows // 2 + 1, grid columns, count, channels) complex spectra.
+@lru_cache(maxsize=256)
+def _across(size: int, columns: range) -> np.ndarray:
+    """From (part, column) to (frequency, part)."""
+    waves = _cosines_and_sines(size, size, columns)
+    times_i = np.stack([-waves[:, 1], waves[:, 0]], axis=1)
+    return np.concatenate([waves, times_i], axis=2).reshape(2 * size, -1)
+
+
+@lru_cache(maxsize=256)
+def _inverses(grid: Grid, rows: range, columns: range) -> tuple[np.ndarray, np.ndarray]:
+    # Each frequency but the first and the Nyquist one also stands for its mirror image.
+    counts = np.where(2 * np.arange(grid[0] // 2 + 1) % grid[0] == 0, 1, 2).repeat(2)
+    down = _down(grid[0], rows).T * counts / (grid[0] * grid[1])
+    return np.ascontiguousarray(down, np.float32), _across(grid[1], columns).T.copy()
+
+
+def _transformed(planes: np.ndarray, grid: Grid, corner: tuple[int, int]) -> np.ndarray:
+    """(height, width, planes) to (frequencies, 2, planes)."""
+    (height, width, count), (top, left) = planes.shape, corner
+    by_row = planes.astype(np.float32, order="C", copy=False).reshape(height, -1)
+    partial = product(_down(grid[0], range(top, top + height)), by_row)
+    across = _across(grid[1], range(left, left + width))
+    return product(across, partial.reshape(-1, 2 * width, count)).reshape(-1, 2, count)
+
+
+def reference_spectra(maps: np.ndarray, grid: Grid, corner: tuple[int, int] = (0, 0)) -> np.ndarray:
+    """(frequencies, 2 × channels, references), for maps whose first cell lies at `corner`.
 
     Correlation is circular on `grid`. It is exact for a shift that carries no probe cell round
     the edge and back onto the reference.
     """
     count, height, width, channels = maps.shape
-    half = grid[0] // 2 + 1
-    down = _waves(grid[0], half, range(height))
-    by_row = np.ascontiguousarray(maps.transpose(1, 2, 0, 3), dtype=np.float32).reshape(height, -1)
-    partial = np.empty((half, by_row.shape[1]), np.complex64)
-    partial.real, partial.imag = np.split(np.vstack([down.real, down.imag]) @ by_row, 2)
-    whole = _waves(grid[1], grid[1], range(width)) @ partial.reshape(half, width, -1)
-    return whole.reshape(half, grid[1], count, channels)
+    planes = cv2.transpose(maps.reshape(count, -1)).reshape(height, width, -1)
+    return _transformed(planes, grid, corner).reshape(-1, 2 * channels, count)
+
+
+def probe_spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
+    """(frequencies, 2 × poses, 2 × channels): each multiplies by a spectrum's conjugate."""
+    poses, height, width, channels = maps.shape
+    spectra = _transformed(maps.transpose(1, 2, 0, 3).reshape(height, width, -1), grid, (0, 0))
+    real, imaginary = spectra.reshape(-1, 2, poses, channels).swapaxes(0, 1)
+    matrices = np.empty((len(spectra), 2, poses, 2, channels), np.float32)
+    matrices[:, 0, :, 0] = matrices[:, 1, :, 1] = real
+    matrices[:, 0, :, 1] = imaginary
+    np.negative(imaginary, out=matrices[:, 1, :, 0])
+    return matrices.reshape(len(spectra), 2 * poses, -1)
+
+
+def at_shifts(spectra: np.ndarray, grid: Grid, rows: range, columns: range) -> np.ndarray:
+    """The inverse transform: (frequencies, 2, planes) to (rows, columns, planes)."""
+    down, across = _inverses(grid, rows, columns)
+    partial = product(across, spectra.reshape(grid[0] // 2 + 1, 2 * grid[1], -1))
+    return product(down, partial.reshape(down.shape[1], -1)).reshape(len(rows), len(columns), -1)
 
 
 def correlate(
     references: np.ndarray, probes: np.ndarray, grid: Grid, rows: range, columns: range
 ) -> np.ndarray:
-    """Surfaces (rows, columns, references, poses) from two sets of `spectra`.
+    """Surfaces (rows, columns, poses, references) from `reference_spectra` and `probe_spectra`.
 
     The value at shift (r, c) is the sum of probe[y, x] · reference[y + r, x + c].
     """
-    return _surfaces(references, _as_multiplier(probes), grid, rows, columns)
-
-
-def _as_multiplier(probes: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(probes.conj().swapaxes(2, 3))
-
-
-def _surfaces(
-    references: np.ndarray, multiplier: np.ndarray, grid: Grid, rows: range, columns: range
-) -> np.ndarray:
-    half = len(references)
-    products = references @ multiplier
-    across = _waves(grid[1], grid[1], columns).conj().T @ products.reshape(half, grid[1], -1)
-    across = across.reshape(half, -1)
-    # Each frequency but the first and the Nyquist one also stands for its mirror image.
-    counts = np.where(2 * np.arange(half) % grid[0] == 0, 1, 2)
-    down = _waves(grid[0], half, rows).T * (counts / (grid[0] * grid[1])).astype(np.float32)
-    surfaces = np.hstack([down.real, down.imag]) @ np.vstack([across.real, across.imag])
-    return surfaces.reshape(len(rows), len(columns), *products.shape[2:])
-
-
-def _surface_runs(
-    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: range, columns: range
-) -> Iterator[np.ndarray]:
-    """(shifts, references, poses) for a few references at a time."""
-    half, width, count, _ = references.shape
-    multiplier = _as_multiplier(probes)
-    run = max(16, WORKING_BYTES // (8 * half * width * probes.shape[2]))
-    for start in range(0, count, run):
-        surfaces = _surfaces(references[:, :, start : start + run], multiplier, grid, rows, columns)
-        yield surfaces.reshape(-1, *surfaces.shape[2:])
+    surfaces = at_shifts(product(probes, references), grid, rows, columns)
+    return surfaces.reshape(len(rows), len(columns), -1, references.shape[2])
 
 
 def peak_values(
     references: np.ndarray, probes: np.ndarray, grid: Grid, rows: range, columns: range
 ) -> np.ndarray:
-    """The highest value of each surface of `correlate`, in bounded memory."""
-    runs = _surface_runs(references, probes, grid, rows, columns)
-    return np.concatenate([surfaces.max(axis=0) for surfaces in runs])
+    """The highest value of each surface of `correlate`, as (references, poses)."""
+    return correlate(references, probes, grid, rows, columns).max(axis=(0, 1)).T
 
 
 def peaks(
     references: np.ndarray, probes: np.ndarray, grid: Grid, rows: range, columns: range
 ) -> Peaks:
     """`peak_values`, and the shift at which each lies."""
-    values, places = [], []
-    for surfaces in _surface_runs(references, probes, grid, rows, columns):
-        values.append(surfaces.max(axis=0))
-        places.append((surfaces == values[-1]).argmax(axis=0))
-    row, column = np.divmod(np.concatenate(places), len(columns))
+    surfaces = correlate(references, probes, grid, rows, columns)
+    surfaces = surfaces.reshape(-1, *surfaces.shape[2:])
+    values = surfaces.max(axis=0)
+    row, column = np.divmod((surfaces == values).argmax(axis=0).T, len(columns))
     shifts = np.stack([np.array(rows)[row], np.array(columns)[column]], axis=-1)
-    return Peaks(np.concatenate(values), shifts)
+    return Peaks(values.T, shifts)

@@ -31,7 +31,8 @@ def warped(cells: np.ndarray, matrices: np.ndarray, shape: tuple[int, int]) -> n
 
     The result is (matrices, *shape, channels).
     """
-    padded = np.pad(cells, ((1, 2), (1, 2), (0, 0)))
+    padded = np.zeros((cells.shape[0] + 3, cells.shape[1] + 3, cells.shape[2]), cells.dtype)
+    padded[1:-2, 1:-2] = cells
     at = moved(grid_points(shape), np.linalg.inv(matrices)).reshape(-1, 2) + 1
     at = np.clip(at, 0, (cells.shape[1] + 1, cells.shape[0] + 1)).astype(np.float32)
     (x, y), (column, row) = (at % 1).T, at.astype(np.intp).T

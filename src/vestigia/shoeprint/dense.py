@@ -16,6 +16,7 @@ from vestigia.shoeprint.mark import Mark, read_mark
 from vestigia.shoeprint.narrowing import narrow
 from vestigia.shoeprint.outline import TYPICAL_LENGTH_MM
 from vestigia.shoeprint.patches import sole_patch
+from vestigia.shoeprint.stretch import stretch_gains
 from vestigia.shoeprint.wear import compare_wear
 from vestigia.shoeprint.wear_ranking import wear_scores, wear_template
 from vestigia.templates import Arrays, References
@@ -96,19 +97,17 @@ class Dense(Method):
     def score(self, probe: Probe, references: References) -> Scores:
         narrowed = narrow(probe.mark, probe.looks, self.model, references)
         rows, exhaustive = narrowed.rows, probe.mark.options.exhaustive
-        cells = [references.array("cells", row) for row in rows]
+        cells = [references.array("cells", row) for row in rows.tolist()]
         matches = close_look.best_matches(probe.mark, narrowed.looks, self.model, cells)
-        fine = np.array([match.score for match in matches], float)
-        best = np.argsort(-fine, kind="stable")[: None if exhaustive else STRETCHED]
-        fine[best] += [close_look.stretch_gain(cells[n], matches[n]) for n in best]
+        best = np.argsort(-matches.scores, kind="stable")[: None if exhaustive else STRETCHED]
+        fine = matches.scores + stretch_gains(cells, matches, best)
 
         # The rest keep their order, below every reference that was looked at closely.
         values = narrowed.values + fine.min() - narrowed.values[rows].min() - 1
         values[rows] = fine
         values /= BYTES_PER_UNIT
         matrices = np.full((len(values), 2, 3), np.nan)
-        for row, match in zip(rows, matches, strict=True):
-            matrices[row] = (references.array("to_picture", row) @ match.matrix)[:2]
+        matrices[rows] = (references.take("to_picture", rows) @ matches.matrices)[:, :2]
 
         wear = np.full(len(values), np.nan)
         clear = [row for row in rows[best][: None if exhaustive else WORN] if values[row] > CLEAR]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
+import cv2
 import numpy as np
 
 from vestigia.numerics.geometry import grid_points, moved, shift, similarity, warped
@@ -15,7 +16,7 @@ from vestigia.numerics.threads import parallel_map
 from vestigia.shoeprint.head import TURN_STEP_DEG, as_if_turned, step_map
 from vestigia.shoeprint.mark import Mark
 from vestigia.shoeprint.network import CELL_PX
-from vestigia.shoeprint.patches import Patch, take_patch
+from vestigia.shoeprint.patches import Patch, mark_patch
 
 # A view serves the looks within one step of it, so views are three steps apart.
 VIEW_TURN_DEG = 3 * TURN_STEP_DEG
@@ -74,7 +75,7 @@ def _places(mark: Mark, zoom: float, view: Patch) -> list[_Place]:
 
 
 def _view(mark: Mark, zoom: float, turn_deg: float) -> Patch:
-    return take_patch(mark.image, mark.corners, similarity(mark.base_angle_deg + turn_deg, zoom))
+    return mark_patch(mark, similarity(mark.base_angle_deg + turn_deg, zoom))
 
 
 def _looks_near(mark: Mark, zooms: tuple[float, ...]) -> Iterator[Look]:
@@ -113,9 +114,7 @@ def plan_looks(mark: Mark) -> list[Look]:
 
 def halved(cells: np.ndarray) -> np.ndarray:
     """Smoothed, so that every second cell can stand for its neighbours."""
-    padded = np.pad(cells, ((1, 1), (1, 1), (0, 0)))
-    rows = padded[:-2] + 2 * padded[1:-1] + padded[2:]
-    return (rows[:, :-2] + 2 * rows[:, 1:-1] + rows[:, 2:]) / 16
+    return cv2.GaussianBlur(cells, (3, 3), 0, borderType=cv2.BORDER_CONSTANT)
 
 
 def predict(

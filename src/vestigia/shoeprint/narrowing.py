@@ -20,8 +20,8 @@ MOST_MORE = 160
 MORE_WHEN_SHORTLISTED = 160
 # The best references each name a look. Where they agree, the network runs only once.
 VOTERS = 6
-# With so few looks, two voters rank as well and save a pass.
-FEW_LOOKS, FEW_VOTERS = 3, 2
+# With so few looks, one voter ranks as well and saves a pass.
+FEW_LOOKS, FEW_VOTERS = 3, 1
 # In a gallery of one or two, a reference names several.
 FEWEST_VOTES = 3
 
@@ -29,7 +29,7 @@ FEWEST_VOTES = 3
 @dataclass(frozen=True, eq=False)
 class Narrowed:
     values: np.ndarray  # A coarse score for every reference
-    rows: np.ndarray
+    rows: np.ndarray  # Rising
     looks: Sequence[Look]
 
 
@@ -51,6 +51,5 @@ def narrow(mark: Mark, looks: Sequence[Look], model: Arrays, references: Referen
     order = np.argsort(-best, kind="stable")[: CLOSELY_SEEN + more]
     voters = peaks[order[: VOTERS if len(looks) > FEW_LOOKS else FEW_VOTERS]]
     votes = np.argsort(-voters, axis=1, kind="stable")[:, : -(-FEWEST_VOTES // len(rows))]
-    return Narrowed(
-        values, rows[order], [looks[number] for number in dict.fromkeys(votes.ravel().tolist())]
-    )
+    voted = [looks[number] for number in dict.fromkeys(votes.ravel().tolist())]
+    return Narrowed(values, rows[np.sort(order)], voted)

@@ -9,6 +9,7 @@ import numpy as np
 from vestigia.numerics.geometry import moved, shift, similarity
 from vestigia.samples.sample import Picture
 from vestigia.shoeprint.head import Cells, apply_head
+from vestigia.shoeprint.mark import Mark
 from vestigia.shoeprint.network import CELL_PX, network_cells
 from vestigia.shoeprint.outline import find_sole
 from vestigia.shoeprint.working import WorkingImage, enhance
@@ -31,12 +32,12 @@ class Patch:
         return self.cells.tread * self.cover
 
 
-def take_patch(
-    image: WorkingImage, corners: np.ndarray, pose: np.ndarray, most: tuple[int, int] | None = None
-) -> Patch:
-    """The part of `image` within the points `corners`, under `pose`.
+def _canvas(
+    corners: np.ndarray, pose: np.ndarray, most: tuple[int, int] | None
+) -> tuple[np.ndarray, list[int]]:
+    """The matrix and (width, height) that show the points `corners` under `pose`.
 
-    With `most` (rows, columns), only that many cells about the posed origin are taken.
+    With `most` (rows, columns), only that many cells about the posed origin are shown.
     """
     posed = moved(corners, pose)
     low, high = posed.min(axis=0), posed.max(axis=0)
@@ -48,10 +49,12 @@ def take_patch(
     placed = shift(*((size - 1) - (low + high)) / 2) @ pose
     # Whole-pixel shifts leave an upright picture as sharp as it was.
     placed[:2, 2] = placed[:2, 2].round()
-    return patch_at(image, placed, size.tolist())
+    return placed, size.tolist()
 
 
-def patch_at(image: WorkingImage, matrix: np.ndarray, size: Sequence[int]) -> Patch:
+def patch_at(
+    image: WorkingImage, matrix: np.ndarray, size: Sequence[int], eight_bit: bool = False
+) -> Patch:
     """`image` under `matrix`, on a canvas of (width, height)."""
     view = image.warp(matrix, size).filled()
     pixels = enhance(view.pixels)
@@ -59,14 +62,19 @@ def patch_at(image: WorkingImage, matrix: np.ndarray, size: Sequence[int]) -> Pa
     cover = cv2.blur(view.usable, box, borderType=cv2.BORDER_CONSTANT)[::CELL_PX, ::CELL_PX, None]
     return Patch(
         pixels,
-        apply_head(network_cells(pixels)),
+        apply_head(network_cells(pixels, eight_bit)),
         (cover / np.float32(255)) ** EDGE_POWER,
         similarity(0, 1 / CELL_PX) @ view.matrix,
     )
+
+
+def mark_patch(mark: Mark, pose: np.ndarray, most: tuple[int, int] | None = None) -> Patch:
+    """A mark under `pose`. Rounding to 8 bits adds little to the noise that a mark has anyway."""
+    return patch_at(mark.image, *_canvas(mark.corners, pose, most), eight_bit=True)
 
 
 def sole_patch(picture: Picture, most: tuple[int, int]) -> Patch:
     """The sole in a reference picture."""
     sole = find_sole(picture)
     corners = sole.box.corners(MARGIN_PX / sole.zoom)
-    return take_patch(sole.image, corners, sole.box.to_upright(sole.zoom), most)
+    return patch_at(sole.image, *_canvas(corners, sole.box.to_upright(sole.zoom), most))

@@ -10,7 +10,7 @@ from vestigia.shoeprint.close_look import REFERENCE_SHAPE, whitened
 from vestigia.shoeprint.mark import read_mark
 from vestigia.shoeprint.network import CELL_PX
 from vestigia.shoeprint.outline import find_sole
-from vestigia.shoeprint.patches import Patch, patch_at, sole_patch, take_patch
+from vestigia.shoeprint.patches import Patch, mark_patch, patch_at, sole_patch
 from vestigia.shoeprint.working import PX_PER_MM, resampled
 from vestigia.templates import Arrays
 
@@ -41,7 +41,7 @@ def stages(picture: Picture, model: Arrays) -> Inspection:
     reference = sole_patch(picture, REFERENCE_SHAPE)
     mark = read_mark(picture, SearchOptions(upright=True))
     zoom = 1 if picture.ppi else sole.zoom * sole.image.matrix[1, 1] / mark.image.matrix[1, 1]
-    view = take_patch(mark.image, mark.corners, similarity(0, min(zoom, mark.zooms[-1])))
+    view = mark_patch(mark, similarity(0, min(zoom, mark.zooms[-1])))
     colours = 128 + 420 * whitened(view.cells.vectors, model)[..., :3] * view.weights
     pictures = {
         "Outline as a reference": outlined,

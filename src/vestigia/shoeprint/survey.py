@@ -8,7 +8,7 @@ import numpy as np
 from vestigia.numerics import correlation
 from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.geometry import shift, similarity, warped
-from vestigia.numerics.threads import parallel_map
+from vestigia.numerics.threads import parallel_list
 from vestigia.shoeprint.looks import Look, halved, predict
 from vestigia.shoeprint.mark import Mark
 from vestigia.templates import Arrays, References
@@ -21,8 +21,7 @@ COLUMN_SHIFTS = range(-2, 3)
 SOLE_ROWS = 19
 LEAST_ROW_SHIFT = 5
 LOOKS_AT_ONCE = 32
-REFERENCES_AT_ONCE = 150
-SHORTLISTED_AT_ONCE = 32
+REFERENCES_AT_ONCE = 2 * correlation.LANES
 
 
 def coarse(cells: np.ndarray) -> np.ndarray:
@@ -55,9 +54,16 @@ def predicted(mark: Mark, looks: Sequence[Look], model: Arrays) -> np.ndarray:
         projection = model["whitening"][:, :CHANNELS]
         return predict(mark, [looks[n] for n in numbers], model["mean"], projection, SHAPE)
 
-    maps = np.concatenate(list(parallel_map(family_maps, families)))
+    maps = np.concatenate(parallel_list(family_maps, families))
     maps = maps[np.argsort(np.concatenate(families))]
     return unit_length(maps.reshape(len(looks), -1)).reshape(maps.shape)
+
+
+def row_shifts(looks: Sequence[Look]) -> range:
+    """Far enough for the shortest of them to reach either end of a sole."""
+    height = min(look.rows for look in looks) / 2
+    slack = max(int((SOLE_ROWS - height) / 2) + 2, LEAST_ROW_SHIFT)
+    return range(-slack, slack + 1)
 
 
 def survey(
@@ -67,21 +73,18 @@ def survey(
     batches = []
     for start in range(0, len(looks), LOOKS_AT_ONCE):
         part = slice(start, start + LOOKS_AT_ONCE)
-        height = min(look.rows for look in looks[part]) / 2
-        slack = max(int((SOLE_ROWS - height) / 2) + 2, LEAST_ROW_SHIFT)
-        batches.append((correlation.spectra(maps[part], GRID), range(-slack, slack + 1)))
+        batches.append((correlation.probe_spectra(maps[part], GRID), row_shifts(looks[part])))
 
     def transformed(run: np.ndarray) -> np.ndarray:
-        return correlation.spectra(references.take("coarse", run), GRID)
+        return correlation.reference_spectra(references.take("coarse", run), GRID)
 
     def against(spectra: np.ndarray) -> np.ndarray:
         peaks = (correlation.peak_values(spectra, p, GRID, r, COLUMN_SHIFTS) for p, r in batches)
         return np.hstack(list(peaks))
 
+    runs = np.split(rows, range(REFERENCES_AT_ONCE, len(rows), REFERENCES_AT_ONCE))
     if len(rows) < len(references):
         # A shortlist is used once, so each run is correlated while the processor still holds it.
-        runs = np.array_split(rows, -(-len(rows) // SHORTLISTED_AT_ONCE))
-        return np.vstack(list(parallel_map(lambda run: against(transformed(run)), runs)))
-    runs = np.array_split(rows, -(-len(rows) // REFERENCES_AT_ONCE))
-    kept = references.cached("survey", lambda: list(parallel_map(transformed, runs)))
-    return np.vstack(list(parallel_map(against, kept)))
+        return np.vstack(parallel_list(lambda run: against(transformed(run)), runs))
+    kept = references.cached("survey", lambda: parallel_list(transformed, runs))
+    return np.vstack(parallel_list(against, kept))

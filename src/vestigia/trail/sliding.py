@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vestigia.numerics.correlation import peak_values, spectra
+from vestigia.numerics.correlation import Grid, at_shifts, reference_spectra
 
 Slide = tuple[int, int]
 
@@ -43,11 +43,17 @@ def _grown_tiles(shape: tuple[int, ...], slide: Slide) -> np.ndarray:
     return flat.reshape(len(rows), len(columns), -1)
 
 
+def _spectra(tiles: np.ndarray, grid: Grid) -> np.ndarray:
+    """(maps, rows, columns, tiles) to complex (frequencies, tiles, maps)."""
+    real, imaginary = np.split(reference_spectra(tiles, grid), 2, axis=1)
+    return real + np.complex64(1j) * imaginary
+
+
 @dataclass(frozen=True, eq=False)
 class SlidingMaps:
     slide: Slide
     tiles: np.ndarray  # Those that reach any of the maps, the most often filled first
-    spectra: np.ndarray  # (*frequencies, tiles, maps), so that the first tiles can be read alone
+    spectra: np.ndarray  # (frequencies, tiles, maps), so that the first tiles can be read alone
     means: np.ndarray
 
     @classmethod
@@ -58,13 +64,11 @@ class SlidingMaps:
         tiles = grown[slide[0] :, slide[1] :][: TILE[0], : TILE[1]]
         order = np.argsort(-filled[tiles].max(axis=(0, 1)), kind="stable")
         grown, grid, means = grown[..., order], grown.shape[:2], np.empty(len(maps), np.float32)
-        stored = np.empty((grid[0] // 2 + 1, grid[1], len(order), len(maps)), np.complex64)
+        stored = np.empty(((grid[0] // 2 + 1) * grid[1], len(order), len(maps)), np.complex64)
         for start in range(0, len(maps), RUN):
             run = slice(start, start + RUN)
             scaled, means[run] = _scaled(np.array(maps[run]))
-            # With the maps standing in for channels, nothing large is transposed in memory.
-            cut = np.ascontiguousarray(scaled.T).take(grown, axis=0)
-            stored[..., run] = spectra(cut.transpose(2, 0, 1, 3), grid)
+            stored[..., run] = _spectra(scaled.take(grown, axis=1), grid)
         return cls(slide, tiles[..., order], stored, means)
 
     def peaks(self, probe: np.ndarray) -> np.ndarray:
@@ -74,5 +78,7 @@ class SlidingMaps:
         used = slice(np.flatnonzero(tiles.any(axis=(0, 1, 2))).max(initial=0) + 1)
         grid = TILE[0] + 2 * self.slide[0], TILE[1] + 2 * self.slide[1]
         rows, columns = (range(2 * cells + 1) for cells in self.slide)
-        theirs, own = self.spectra[:, :, used].swapaxes(2, 3), spectra(tiles[..., used], grid)
-        return peak_values(theirs, own, grid, rows, columns)[:, 0] - mean * self.means
+        # One pose is a vector times a matrix, for which NumPy reads the used tiles in place.
+        products = _spectra(tiles[..., used], grid).conj().mT @ self.spectra[:, used]
+        surfaces = at_shifts(np.hstack([products.real, products.imag]), grid, rows, columns)
+        return surfaces.max(axis=(0, 1)) - mean * self.means

@@ -8,10 +8,10 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from vestigia.numerics.correlation import peaks, spectra
+from vestigia.numerics.correlation import LANES, peaks, probe_spectra, reference_spectra
 
-# Spectra are made this many maps at a time, which bounds the memory for a large gallery.
-SPECTRA_RUN = 512
+# Maps are transformed and correlated this many at a time, which keeps the products in cache.
+SPECTRA_RUN = 2 * LANES
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class PoseSearch:
     def spectra(self, maps: Iterable[np.ndarray]) -> list[np.ndarray]:
         waiting = iter(maps)
         runs = iter(lambda: list(islice(waiting, SPECTRA_RUN)), [])
-        return [spectra(np.stack(run), self.grid) for run in runs]
+        return [reference_spectra(np.stack(run), self.grid) for run in runs]
 
     def best(
         self, posed: np.ndarray, references: list[np.ndarray]
@@ -48,7 +48,7 @@ class PoseSearch:
         `posed` holds the probe under each of `matrices`; `references` comes from `spectra`.
         """
         reach = range(-self.reach_cells, self.reach_cells + 1)
-        probes = spectra(posed, self.grid)
+        probes = probe_spectra(posed, self.grid)
         found = [peaks(run, probes, self.grid, reach, reach) for run in references]
         values = np.concatenate([each.values for each in found])
         shifts = np.concatenate([each.shifts for each in found])
