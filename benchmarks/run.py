@@ -27,6 +27,7 @@ PEERS = {
     "BOB_BASE_PYTHON": "bob.bio.base",
     "BOB_VEIN_PYTHON": "bob.bio.vein",
     "CCA_ZOO_PYTHON": "cca-zoo and Vestigia",
+    "CUDA_PYTHON": "onnxruntime-gpu and Vestigia, on a machine with a GPU",
     "LIR_PYTHON": "lir",
 }
 
@@ -55,7 +56,7 @@ class Benchmark:
 
 
 BENCHMARKS = {
-    "cluster": Benchmark("cluster.py", quick=""),
+    "cluster": Benchmark("cluster.py", quick="--quick"),
     "evaluation_peers": Benchmark("evaluation_peers.py BOB_BASE_PYTHON LIR_PYTHON"),
     "evaluation_speed": Benchmark("evaluation_speed.py", quick="", real_data=False),
     "evaluation_threshold": Benchmark("evaluation_threshold.py", quick="trail --splits 1"),
@@ -73,9 +74,11 @@ BENCHMARKS = {
     "reliability_scale": Benchmark("reliability_scale.py", quick="open", real_data=False),
     "ruler": Benchmark("ruler.py", quick="speed"),
     "shoeprint": Benchmark("shoeprint.py", quick="published"),
+    "shoeprint_cuda": Benchmark("shoeprint_cuda.py", python="CUDA_PYTHON", real_data=False),
     "shoeprint_enrolment": Benchmark("shoeprint_enrolment.py", quick="--quick"),
+    "shoeprint_kernels": Benchmark("shoeprint_kernels.py", quick=""),
     "shoeprint_scale": Benchmark("shoeprint_scale.py"),
-    "shoeprint_speed": Benchmark("shoeprint_speed.py"),
+    "shoeprint_speed": Benchmark("shoeprint_speed.py", quick="--quick"),
     "trail_layouts": Benchmark("trail_layouts.py"),
     "trail_simulated": Benchmark("trail_simulated.py", real_data=False),
     "trail_speed": Benchmark("trail_speed.py", quick="", real_data=False),
