@@ -77,7 +77,7 @@ BENCHMARKS = {
     "shoeprint_cuda": Benchmark("shoeprint_cuda.py", python="CUDA_PYTHON", real_data=False),
     "shoeprint_enrolment": Benchmark("shoeprint_enrolment.py", quick="--quick"),
     "shoeprint_kernels": Benchmark("shoeprint_kernels.py", quick=""),
-    "shoeprint_scale": Benchmark("shoeprint_scale.py"),
+    "shoeprint_scale": Benchmark("shoeprint_scale.py", quick="--quick"),
     "shoeprint_speed": Benchmark("shoeprint_speed.py", quick="--quick"),
     "trail_layouts": Benchmark("trail_layouts.py"),
     "trail_simulated": Benchmark("trail_simulated.py", real_data=False),

@@ -1,6 +1,7 @@
 """Large galleries: FID-300 among simulated distractors, spliced from references that match no mark.
 
-The `scri` comparison needs faiss-cpu. The largest gallery takes 13 GB of disk; `--quick` skips it.
+The `scri` comparison needs faiss-cpu. The largest gallery takes 13 GB of disk; `--quick` skips it,
+and searches exhaustively for three marks only.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ from vestigia.numerics.inverted_index import sparse_key
 from vestigia.numerics.sparse_coding import Codes, matching_pursuit, max_pool
 from vestigia.numerics.threads import parallel_map
 from vestigia.samples.inputs import collect
-from vestigia.shoeprint import narrowing, scri, shortlist, survey
+from vestigia.shoeprint import scri, shortlist, survey
 
 SEGMENT = 512
 PAPER_IMAGES = 16_343
@@ -125,14 +126,8 @@ def dense_rows(gallery, splice, sizes):
 
 
 def recall_rows(large, marks):
-    for title, surveyed, closely in (
-        ("As shipped", narrowing.SURVEYED, narrowing.CLOSELY_SEEN),
-        ("No index: the coarse pass on all, the fine pass on 1,000", sys.maxsize, 1000),
-    ):
-        shipped = narrowing.SURVEYED, narrowing.CLOSELY_SEEN
-        narrowing.SURVEYED, narrowing.CLOSELY_SEEN = surveyed, closely
-        ranks = fid300.ranks(Gallery(large.path), marks, upright=True, mirror=False)
-        narrowing.SURVEYED, narrowing.CLOSELY_SEEN = shipped
+    for title, exhaustive in ("A search", False), ("Exhaustive: every reference, every look", True):
+        ranks = fid300.ranks(large, marks, upright=True, mirror=False, exhaustive=exhaustive)
         yield [title, f"{np.mean(ranks == 1):.1%}", f"{np.mean(ranks <= 12):.1%}"]
 
 
@@ -177,13 +172,15 @@ def scri_rows(marks):
 if __name__ == "__main__":
     small, marks = fid300.gallery(), fid300.samples("marks.csv")
     splice = dense_splicer(small, marks)
-    sizes = (40_000,) if "--quick" in sys.argv else (40_000, 250_000)
+    quick = "--quick" in sys.argv
+    sizes = (40_000,) if quick else (40_000, 250_000)
     header = ["References", "`--upright --no-mirror`, ms", "Any pose, ms", "Cold command, s"]
     print_table(
         [*header, "Its peak memory, MB", "KB a reference"], dense_rows(small, splice, sizes)
     )
     held_out = [mark for mark, held in zip(marks, fid300.is_held_out(marks), strict=True) if held]
     print_table(
-        ["Among 40,000", "Rank-1", "Top 12"], recall_rows(grown(small, splice, 40_000), held_out)
+        ["Among 40,000", "Rank-1", "Top 12"],
+        recall_rows(grown(small, splice, 40_000), held_out[: 3 if quick else None]),
     )
     print_table([f"At {PAPER_IMAGES:,} images", "ms a mark"], scri_rows(marks))
