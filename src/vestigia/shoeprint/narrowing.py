@@ -17,11 +17,13 @@ CLOSELY_SEEN = 96
 MORE_A_LOOK = 4
 MOST_MORE = 160
 # So does every further reference.
-MORE_WHEN_SHORTLISTED = 160
+MORE_WHEN_SHORTLISTED = 88
 # The best references each name a look. Where they agree, the network runs only once.
 VOTERS = 6
 # With so few looks, one voter ranks as well and saves a pass.
 FEW_LOOKS, FEW_VOTERS = 3, 1
+# But not in a large gallery, where wrong soles often lead the true one.
+SHORTLISTED_VOTERS = 12
 # In a gallery of one or two, a reference names several.
 FEWEST_VOTES = 3
 
@@ -46,10 +48,15 @@ def narrow(mark: Mark, looks: Sequence[Look], model: Arrays, references: Referen
     best = peaks.max(axis=1)
     values = np.full(len(references), best.min() - 1.0)
     values[rows] = best
-    more = min(MORE_A_LOOK * (len(looks) - 1), MOST_MORE)
-    more += MORE_WHEN_SHORTLISTED if len(rows) < len(references) else 0
+    shortlisted = len(rows) < len(references)
+    more = min(MORE_A_LOOK * (len(looks) - 1), MOST_MORE) + MORE_WHEN_SHORTLISTED * shortlisted
     order = np.argsort(-best, kind="stable")[: CLOSELY_SEEN + more]
-    voters = peaks[order[: VOTERS if len(looks) > FEW_LOOKS else FEW_VOTERS]]
-    votes = np.argsort(-voters, axis=1, kind="stable")[:, : -(-FEWEST_VOTES // len(rows))]
-    voted = [looks[number] for number in dict.fromkeys(votes.ravel().tolist())]
-    return Narrowed(values, rows[np.sort(order)], voted)
+    return Narrowed(values, rows[np.sort(order)], _voted(looks, peaks[order], shortlisted))
+
+
+def _voted(looks: Sequence[Look], peaks: np.ndarray, shortlisted: bool) -> Sequence[Look]:
+    """The looks that the best references favour. `peaks` has the best first."""
+    few_voters = SHORTLISTED_VOTERS if shortlisted else FEW_VOTERS
+    voters = peaks[: VOTERS if len(looks) > FEW_LOOKS else few_voters]
+    votes = np.argsort(-voters, axis=1, kind="stable")[:, : -(-FEWEST_VOTES // len(peaks))]
+    return [looks[number] for number in dict.fromkeys(votes.ravel().tolist())]

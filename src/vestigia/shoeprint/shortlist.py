@@ -16,7 +16,7 @@ from vestigia.templates import Arrays, Block, References
 WORDS = 2048
 WORDS_PER_CELL = 3
 # Dirt moves a mark's cell off its own few words, so it asks for all that are near it.
-WORDS_ASKED = 20
+WORDS_ASKED = 50
 
 
 def _cells(coarse: np.ndarray) -> np.ndarray:
