@@ -20,8 +20,8 @@ MOST_MORE = 160
 MORE_WHEN_SHORTLISTED = 88
 # The best references each name a look. Where they agree, the network runs only once.
 VOTERS = 6
-# With so few looks, one voter ranks as well and saves a pass.
-FEW_LOOKS, FEW_VOTERS = 3, 1
+# With so few looks, fewer references and one voter rank as well, and often save a pass.
+FEW_LOOKS, FEW_SEEN, FEW_VOTERS = 3, 80, 1
 # But not in a large gallery, where wrong soles often lead the true one.
 SHORTLISTED_VOTERS = 12
 # In a gallery of one or two, a reference names several.
@@ -48,15 +48,16 @@ def narrow(mark: Mark, looks: Sequence[Look], model: Arrays, references: Referen
     best = peaks.max(axis=1)
     values = np.full(len(references), best.min() - 1.0)
     values[rows] = best
-    shortlisted = len(rows) < len(references)
-    more = min(MORE_A_LOOK * (len(looks) - 1), MOST_MORE) + MORE_WHEN_SHORTLISTED * shortlisted
-    order = np.argsort(-best, kind="stable")[: CLOSELY_SEEN + more]
-    return Narrowed(values, rows[np.sort(order)], _voted(looks, peaks[order], shortlisted))
+    seen, voters = _seen_and_voters(len(looks), shortlisted=len(rows) < len(references))
+    order = np.argsort(-best, kind="stable")[:seen]
+    ranked = np.argsort(-peaks[order[:voters]], axis=1, kind="stable")
+    votes = ranked[:, : -(-FEWEST_VOTES // len(rows))].ravel().tolist()
+    return Narrowed(values, rows[np.sort(order)], [looks[n] for n in dict.fromkeys(votes)])
 
 
-def _voted(looks: Sequence[Look], peaks: np.ndarray, shortlisted: bool) -> Sequence[Look]:
-    """The looks that the best references favour. `peaks` has the best first."""
-    few_voters = SHORTLISTED_VOTERS if shortlisted else FEW_VOTERS
-    voters = peaks[: VOTERS if len(looks) > FEW_LOOKS else few_voters]
-    votes = np.argsort(-voters, axis=1, kind="stable")[:, : -(-FEWEST_VOTES // len(peaks))]
-    return [looks[number] for number in dict.fromkeys(votes.ravel().tolist())]
+def _seen_and_voters(looks: int, shortlisted: bool) -> tuple[int, int]:
+    """How many of the best references reach the fine pass, and how many name its looks."""
+    seen = CLOSELY_SEEN + min(MORE_A_LOOK * (looks - 1), MOST_MORE)
+    if shortlisted:
+        return seen + MORE_WHEN_SHORTLISTED, VOTERS if looks > FEW_LOOKS else SHORTLISTED_VOTERS
+    return (seen, VOTERS) if looks > FEW_LOOKS else (FEW_SEEN, FEW_VOTERS)
