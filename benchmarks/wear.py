@@ -62,7 +62,7 @@ def spans(results):
     for name in results[0]:
         values = [each[name] for each in results if each[name] is not None]
         missing = f" ({len(results) - len(values)} none)" if len(values) < len(results) else ""
-        yield (f"{min(values):.2f} to {max(values):.2f}" if values else "") + missing
+        yield f"{min(values):z.2f} to {max(values):z.2f}{missing}" if values else "`None`"
 
 
 def accuracy():

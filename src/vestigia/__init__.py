@@ -8,7 +8,7 @@ from vestigia.errors import InputError, VestigiaError
 if TYPE_CHECKING:
     from vestigia.gallery import Gallery, compare, inspect
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Gallery", "InputError", "VestigiaError", "compare", "inspect"]
 
 
