@@ -31,8 +31,8 @@ def shipped(name: str) -> Arrays:
         return {key: array.astype(np.float32) for key, array in np.load(file).items()}
 
 
-def apply_head(raw: np.ndarray, head: Arrays | None = None) -> Cells:
-    head = head or shipped("head")
+def apply_head(raw: np.ndarray) -> Cells:
+    head = shipped("head")
     flat = raw.reshape(-1, raw.shape[2]) - head["mean"]
     hidden = product(flat, head["hidden"])
     hidden += head["hidden_bias"]
