@@ -126,6 +126,29 @@ def test_the_lamp_takes_over_a_channel_left_in_any_state(chip):
         assert [setting(chip, n) for n in ("enable", "polarity")] == ["1", "inversed"]
 
 
+@pytest.mark.parametrize("refused_at", ["polarity", "enable"])
+def test_an_inverted_lamp_works_on_a_chip_with_one_polarity(chip, monkeypatch, refused_at):
+    make_channel(chip)
+    write = Path.write_text
+
+    def one_polarity(file, text):
+        asked = text if file.name == "polarity" else setting(chip, "polarity")
+        if file.name == refused_at and "inversed" in asked and text != "0\n":
+            raise OSError(22, "Invalid argument")
+        return write(file, text)
+
+    def low_share():
+        assert [setting(chip, n) for n in ("enable", "polarity")] == ["1", "normal"]
+        return 1 - int(setting(chip, "duty_cycle")) / int(setting(chip, "period"))
+
+    monkeypatch.setattr(Path, "write_text", one_polarity)
+    with drivers.open_lamp(chip, channel=1, inverted=True) as lamp:
+        assert low_share() == 0
+        lamp.set_duty(0.25)
+        assert low_share() == 0.25
+    assert low_share() == 0
+
+
 @pytest.mark.parametrize(
     ("folder", "channel", "message"),
     [("..", 0, "not a PWM chip"), (".", 2, "channels 0 to 1"), (".", 0, "permissions")],

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,10 +60,36 @@ def open_camera(source: int | Path) -> Iterator[OpenCvCamera]:
 @dataclass(frozen=True)
 class SysfsLamp:
     folder: Path  # The exported channel
-    period_ns: int
+    polarity: str  # The one under which the lamp is lit for the channel's duty cycle
 
     def set_duty(self, duty: float) -> None:
-        _write(self.folder / "duty_cycle", round(duty * self.period_ns))
+        """Under the other polarity, the lamp is lit for the rest of each period."""
+        share = duty if _read(self.folder / "polarity") == self.polarity else 1 - duty
+        _write(self.folder / "duty_cycle", round(share * int(_read(self.folder / "period"))))
+
+    def start(self, period_ns: int) -> None:
+        # The kernel refuses a period shorter than the duty cycle, and any setting while it is 0.
+        if int(_read(self.folder / "duty_cycle")):
+            _write(self.folder / "duty_cycle", 0)
+        _write(self.folder / "period", period_ns)
+        if (found := _read(self.folder / "polarity")) != self.polarity:
+            try:
+                _write(self.folder / "enable", 0)  # Polarity can change only while disabled
+                _write(self.folder / "polarity", self.polarity)
+                _write(self.folder / "enable", 1)  # Some chips refuse it only now
+            except VestigiaError:
+                if _read(self.folder / "polarity") != found:
+                    _write(self.folder / "polarity", found)
+        self.turn_off()
+
+    def turn_off(self) -> None:
+        """The channel stays enabled, because the kernel does not define a disabled one's level."""
+        self.set_duty(0)
+        _write(self.folder / "enable", 1)
+
+
+def _read(file: Path) -> str:
+    return file.read_text().strip()
 
 
 def _write(file: Path, value: object) -> None:
@@ -93,23 +119,15 @@ def _exported(chip: Path, channel: int) -> Path:
 def open_lamp(
     chip: Path, channel: int = 0, frequency_hz: int = DEFAULT_FREQUENCY_HZ, inverted: bool = False
 ) -> Iterator[SysfsLamp]:
-    """A lamp that is off on entry and on exit. `inverted` is for one that lights on a low level.
-
-    The channel stays enabled at a duty of 0, because the kernel does not define the level of a
-    disabled one.
-    """
-    folder = _exported(chip, channel)
-    lamp = SysfsLamp(folder, round(1e9 / frequency_hz))
-    # The kernel refuses a period shorter than the duty cycle, and any setting while it is 0.
-    if int((folder / "duty_cycle").read_text()):
-        lamp.set_duty(0)
-    _write(folder / "period", lamp.period_ns)
-    polarity = "inversed" if inverted else "normal"
-    if (folder / "polarity").read_text().strip() != polarity:
-        _write(folder / "enable", 0)  # Polarity can change only while disabled
-        _write(folder / "polarity", polarity)
+    """A lamp that is off on entry and on exit. `inverted` is for one that lights on a low level."""
+    lamp = SysfsLamp(_exported(chip, channel), "inversed" if inverted else "normal")
     try:
-        _write(folder / "enable", 1)
+        lamp.start(round(1e9 / frequency_hz))
+    except BaseException:
+        with suppress(VestigiaError):  # The first refusal is the one to report
+            lamp.turn_off()
+        raise
+    try:
         yield lamp
     finally:
-        lamp.set_duty(0)
+        lamp.turn_off()
