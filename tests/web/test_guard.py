@@ -2,10 +2,13 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 
 import httpx2
 import pytest
 import toy
+
+from vestigia.web.uploads import FOLDER_PREFIX, private_folder
 
 
 @pytest.fixture
@@ -78,7 +81,10 @@ def test_no_name_is_opened_as_a_path(api, gallery, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
-def test_serve_prints_its_address_first_and_erases_uploads_when_ended(tmp_path, monkeypatch):
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGHUP"])
+def test_serve_prints_its_address_first_and_erases_uploads_when_ended(
+    tmp_path, monkeypatch, ending
+):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     command = [sys.executable, "-m", "vestigia", "serve", tmp_path / "new", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -91,10 +97,18 @@ def test_serve_prints_its_address_first_and_erases_uploads_when_ended(tmp_path, 
             ]
             assert list(tmp_path.rglob(digest))
         finally:
-            process.send_signal(signal.SIGTERM)
+            process.send_signal(signal.Signals[ending])
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == 0
     assert not list(tmp_path.rglob(digest))
+
+
+def test_what_a_killed_server_left_is_erased_by_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (left := tmp_path / f"{FOLDER_PREFIX}killed" / "files").mkdir(parents=True)
+    (left / "evidence").touch()
+    with private_folder() as running, private_folder():
+        assert running.exists() and not left.parent.exists()
 
 
 def test_a_port_in_use_gets_one_line(cli, server, gallery):

@@ -40,8 +40,7 @@ def serve(
         folder = folder or user_data_path("vestigia", appauthor=False) / "galleries"
     if folder:
         paths += galleries_in(folder)
-    # Being told to end, like Ctrl-C, must still erase the uploads.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _end_tidily_on_signals()
     with (
         suppress(KeyboardInterrupt),
         listening(paths, folder or paths[0].resolve().parent, port) as server,
@@ -54,3 +53,17 @@ def serve(
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
         server.run()
+
+
+def _end_tidily_on_signals() -> None:
+    """Being told to end, or losing the terminal, must erase the uploads as Ctrl-C does."""
+
+    def as_sigterm(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # The terminal and its shell each send one
+        signal.raise_signal(signal.SIGTERM)  # On which the server finishes its requests
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in signal.Signals:
+        # One that is ignored, as under nohup, stays so.
+        if number.name in ("SIGHUP", "SIGQUIT") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, as_sigterm)

@@ -2,7 +2,6 @@
 
 import secrets
 import socket
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import uvicorn
 
 from vestigia.errors import VestigiaError
 from vestigia.web.app import make_app
+from vestigia.web.uploads import private_folder
 from vestigia.web.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
@@ -46,9 +46,9 @@ def listening(galleries: Sequence[Path], new_galleries: Path, port: int = 0) -> 
         raise VestigiaError(f"port {port} is in use or not allowed; try another --port") from error
     # Connections inherit this. Without it, each short answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    with listener, tempfile.TemporaryDirectory(prefix="vestigia-") as scratch:
+    with listener, private_folder() as scratch:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-        workspace = Workspace(galleries, new_galleries, Path(scratch))
+        workspace = Workspace(galleries, new_galleries, scratch)
         config = uvicorn.Config(
             make_app(workspace, token, port),
             log_config=None,

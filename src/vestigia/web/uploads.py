@@ -1,13 +1,36 @@
 """Files received from the page, held in a private folder under their SHA-256."""
 
 import hashlib
+import shutil
+import tempfile
 import threading
 import uuid
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import FileLock
 from starlette.concurrency import run_in_threadpool
+
+FOLDER_PREFIX = "vestigia-uploads-"
+
+
+@contextmanager
+def private_folder() -> Iterator[Path]:
+    """Erased at the end. What a killed server left behind is erased first."""
+    for files in Path(tempfile.gettempdir()).glob(f"{FOLDER_PREFIX}*/files"):
+        # A running server holds its lock, and another user's folder is closed to us.
+        with suppress(OSError):
+            with FileLock(files.with_name("lock"), timeout=0):
+                shutil.rmtree(files)
+            shutil.rmtree(files.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX) as folder,
+        FileLock(Path(folder, "lock")),
+    ):
+        (files := Path(folder, "files")).mkdir()
+        yield files
 
 
 class Uploads:
