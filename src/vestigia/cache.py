@@ -2,6 +2,7 @@
 
 import os
 import uuid
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,23 +10,45 @@ from platformdirs import user_cache_path
 
 from vestigia.errors import VestigiaError
 
+READ_BYTES = 2**20
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("VESTIGIA_CACHE") or user_cache_path("vestigia", appauthor=False))
 
 
 def cached_file(name: str, make: Callable[[], bytes]) -> Path:
-    """The cache's file `name`, made on first use. It appears whole or not at all."""
+    """The cache's file `name`, made on first use and again if it no longer has its checksum."""
     path = cache_folder() / name
-    if not path.exists():
+    checksum = path.with_name(f"{name}.crc32")
+    if not _is_intact(path, checksum):
         content = make()
-        partial = path.with_name(f"{uuid.uuid4().hex}.partial")
+        _put(path, content)
+        _put(checksum, b"%d" % zlib.crc32(content))
+    return path
+
+
+def _is_intact(path: Path, checksum: Path) -> bool:
+    try:
+        found = 0
+        with path.open("rb", buffering=0) as file:
+            while piece := file.read(READ_BYTES):
+                found = zlib.crc32(piece, found)
+        return checksum.read_bytes() == b"%d" % found
+    except OSError:
+        return False
+
+
+def _put(path: Path, content: bytes) -> None:
+    partial = path.with_name(f"{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(content)
             partial.replace(path)
-        except OSError as error:
-            raise VestigiaError(
-                f"cannot write {path}: {error.strerror}. Set VESTIGIA_CACHE to a writable folder."
-            ) from error
-    return path
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise VestigiaError(
+            f"cannot write {path}: {error.strerror}. Set VESTIGIA_CACHE to a writable folder."
+        ) from error

@@ -18,6 +18,8 @@ class SearchOptions:
     mirror: bool = True
     # No shortlist: each score then depends on its own pair and the model, and on nothing else.
     exhaustive: bool = False
+    # A method with a shortlist compares at least this many of the best references closely.
+    wanted: int = 1
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ class Scores:
     matrices: np.ndarray | None = None  # (references, 2, 3) as in `Pose`; NaN where there is none
     parts: Arrays = field(default_factory=dict)  # Named figures behind each value; NaN if unused
     notes: tuple[str, ...] = ()  # What a user must know to read the result
+    # Whether each reference was compared closely; None if all were. The value of one that was not
+    # is no score: it only keeps that reference's place in the order, below the others.
+    close: np.ndarray | None = None
+
+    def is_close(self, row: int) -> bool:
+        return self.close is None or bool(self.close[row])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +72,19 @@ class Method(ABC):
     fit_limit: ClassVar[int] = 0
     # Below that limit, a gallery refits once it has grown by this factor.
     refit_growth: ClassVar[float] = 1.25
+    # The score of a pair in which the method finds nothing in common, if it has such a score.
+    no_evidence_score: ClassVar[float | None] = None
 
     def __init__(self, model: Arrays | None = None) -> None:
         self.model: Arrays = model or {}
+
+    @classmethod
+    def networks(cls) -> tuple[str, ...]:
+        """The digest of each network that it runs. Called often, so it must not read them.
+
+        They are part of a model's identity: a gallery made with others asks to be rebuilt.
+        """
+        return ()
 
     @abstractmethod
     def describe(self, sample: Sample) -> Arrays:

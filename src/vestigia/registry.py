@@ -51,5 +51,11 @@ def choose(kind_name: str | None = None, method_name: str | None = None) -> Choi
     return Choice(kind, name, resolve_name(methods[name]))
 
 
+def name_of(kind: Kind, method: type[Method]) -> str:
+    """What users call a method, or else its class's name."""
+    names = {at: name for name, at in methods_of(kind).items()}
+    return names.get(f"{method.__module__}:{method.__qualname__}", method.__qualname__)
+
+
 def draw(kind: Kind, seed: int) -> DrawnSet:
     return resolve_name(kind.draw)(seed)

@@ -20,6 +20,12 @@ def test_a_turned_part_is_found(enrolled, soles, method, mirrored):
     assert result.candidates[0].parts["mirrored"] == mirrored
 
 
+def test_sift_says_when_there_is_no_evidence(enrolled):
+    noise = np.random.default_rng(0).integers(0, 256, (60, 60), np.uint8)
+    (result,) = enrolled("sift").search(cv2.resize(noise, None, fx=2, fy=2), ppi=PPI)
+    assert result.error.startswith("no evidence") and not result.candidates
+
+
 def test_the_count_is_a_brute_force_matchers(soles):
     probe, reference = descriptors(turn(soles[0][:300], 20, 250)), descriptors(soles[0])
     pairs = cv2.BFMatcher().knnMatch(probe.astype("f4"), reference.astype("f4"), k=2)

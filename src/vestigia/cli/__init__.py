@@ -1,6 +1,9 @@
 """The `vestigia` command. Its modules import the library only inside a command, for speed."""
 
+import re
 import sys
+import traceback
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -16,8 +19,13 @@ from vestigia.cli import (
     searching,
     serving,
 )
-from vestigia.cli.output import NOTHING_DONE, say
+from vestigia.cli.output import NOTHING_DONE, SAID_NO, SaidNo, say
 from vestigia.errors import VestigiaError
+
+# As OpenCV, onnxruntime, the loader and Python's threads put it.
+OUT_OF_MEMORY = re.compile(
+    "Insufficient memory|bad_alloc|Failed to allocate|failed to map segment|can't start new thread"
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.add_typer(demo.commands)
@@ -48,6 +56,21 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="vestigia")
-    except (VestigiaError, OSError) as error:
-        say(f"error: {error}")
+    except SaidNo:
+        sys.exit(SAID_NO)
+    except SystemExit as stop:  # Typer's own status for a closed pipe is 1
+        sys.exit(NOTHING_DONE if stop.code == SAID_NO else stop.code)
+    except Exception as error:
+        with suppress(OSError, MemoryError):  # The terminal may be what failed
+            _explain(error)
         sys.exit(NOTHING_DONE)
+
+
+def _explain(error: Exception) -> None:
+    if isinstance(error, VestigiaError | OSError):
+        say(f"error: {error}")
+    elif isinstance(error, MemoryError) or OUT_OF_MEMORY.search(str(error)):
+        say("error: there is not enough memory; close other programs, or lower VESTIGIA_THREADS")
+    else:
+        traceback.print_exception(error)
+        say("error: Vestigia failed unexpectedly; the lines above say where")

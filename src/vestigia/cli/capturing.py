@@ -11,13 +11,16 @@ from typer import Argument, Option
 
 from vestigia.cli import options, output
 from vestigia.errors import VestigiaError
+from vestigia.outputs import Output, Sort
 
 if TYPE_CHECKING:
     from vestigia.vein.capture import Capture
 
 commands = typer.Typer()
 
-LOSSLESS_SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
+LOSSLESS_FORMATS = {".png": "PNG", ".tif": "TIFF", ".tiff": "TIFF", ".bmp": "BMP"}
+# A frame is evidence, so not even another replaces it.
+FRAME = Sort("to be replaced")
 
 
 @commands.command()
@@ -45,7 +48,7 @@ def capture(
     from vestigia.vein import capture as loop
     from vestigia.vein.drivers import open_camera, open_lamp
 
-    _check_destination(out)
+    destination = _destination(out)
     if simulate == (pwm is not None):
         raise VestigiaError("give either --pwm, naming the lamp's chip, or --simulate")
     if pwm is None:
@@ -60,18 +63,17 @@ def capture(
             if not opened.exposure_is_fixed:
                 output.say("Could not turn off the camera's automatic exposure; do so by hand.")
             result = loop.capture(opened, lamp, frames, max_duty)
-    with out.open("xb") as file:
-        Image.fromarray(result.best.frame).save(file)
+    with destination.writing() as file:
+        Image.fromarray(result.best.frame).save(file, LOSSLESS_FORMATS[out.suffix.lower()])
     _show(result, out, simulate, json)
 
 
-def _check_destination(out: Path) -> None:
-    if out.suffix.lower() not in LOSSLESS_SUFFIXES:
-        raise VestigiaError(f"{out} must end in one of {', '.join(LOSSLESS_SUFFIXES)}")
-    if out.exists():
-        raise VestigiaError(f"{out} exists already; name a new file")
+def _destination(out: Path) -> Output:
+    if out.suffix.lower() not in LOSSLESS_FORMATS:
+        raise VestigiaError(f"{out} must end in one of {', '.join(LOSSLESS_FORMATS)}")
     if not out.parent.is_dir():
         raise VestigiaError(f"there is no folder {out.parent}")
+    return Output.at(out, FRAME)
 
 
 @contextmanager

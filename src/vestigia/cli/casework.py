@@ -6,7 +6,8 @@ import typer
 
 import vestigia
 from vestigia.cli import options, output
-from vestigia.cli.searching import measures, pose_cells, save_report
+from vestigia.cli.reporting import report_at, save_report
+from vestigia.cli.searching import measures, pose_cells
 from vestigia.errors import VestigiaError
 
 commands = typer.Typer()
@@ -26,6 +27,7 @@ def history(
     opened = vestigia.Gallery(gallery)
     if report and not search:
         raise VestigiaError("--report needs --search ID, to say which search to report")
+    page = report_at(report)
     if erase:
         opened.erase_probe(erase)
         search = search or erase
@@ -45,10 +47,10 @@ def history(
                 {"rank": str(c.rank), "subject": c.subject, **measures(c), "sample": c.sample}
                 for c in past.record.candidates
             )
-    if past and report:
+    if past and page:
         from vestigia.report.case import case_page
 
-        save_report(case_page([past]), report)
+        save_report(case_page([past]), page)
 
 
 @commands.command()

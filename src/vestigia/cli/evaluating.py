@@ -1,7 +1,7 @@
 """Commands that turn scores into error rates and decisions."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +9,9 @@ import typer
 
 import vestigia
 from vestigia.cli import options, output
+from vestigia.cli.reporting import report_at, save_report
 from vestigia.errors import VestigiaError
+from vestigia.outputs import Output
 
 if TYPE_CHECKING:
     from vestigia.evaluation import Evaluation
@@ -45,6 +47,7 @@ def evaluate(
     """Measure error rates on labelled probes, or from a score file."""
     from vestigia.evaluation import evaluate_scores, read_scores, write_scores
     from vestigia.evaluation.figures import figure_rows
+    from vestigia.evaluation.score_file import SCORE_FILE
 
     if paths:
         systems, inputs = _systems_and_inputs(paths)
@@ -54,7 +57,12 @@ def evaluate(
         raise VestigiaError("name a gallery and labelled probes, or a score file")
     names = _names(systems)
     score_files = _score_files(scores, names) if scores else {}
-    _protect([*systems, *map(Path, inputs)], [*score_files.values(), *filter(None, [report])])
+    read = [*systems, *map(Path, inputs)]
+    page = report_at(report, read)
+    for path in score_files.values():
+        Output.at(path, SCORE_FILE, read)
+        if report and path.resolve() == report.resolve():
+            raise VestigiaError(f"--scores and --report both name {path}; give each its own file")
     runs, galleries = {}, {}
     for name, path in zip(names, systems, strict=True):
         if path.is_file():
@@ -80,12 +88,10 @@ def evaluate(
     for name, path in score_files.items():
         write_scores(runs[name].table, path)
         output.say(f"Scores: {path}")
-    if report:
+    if page:
         from vestigia.report.evaluation import evaluation_page
-        from vestigia.report.page import save
 
-        save(evaluation_page(runs, galleries, top), report)
-        output.say(f"Report: {report}")
+        save_report(evaluation_page(runs, galleries, top), page)
     output.finish(len(runs), sum(len(r.failures) + len(r.unlabelled) for r in runs.values()))
 
 
@@ -123,14 +129,6 @@ def _score_files(path: Path, names: Sequence[str]) -> dict[str, Path]:
         return {names[0]: path}
     tags = {name: re.sub(r"\W+", "-", f"{n}-{name}") for n, name in enumerate(names, start=1)}
     return {name: path.with_stem(f"{path.stem}-{tag}") for name, tag in tags.items()}
-
-
-def _protect(read: Iterable[Path], written: Sequence[Path]) -> None:
-    for source in filter(Path.exists, read):
-        if any(target.exists() and target.samefile(source) for target in written):
-            raise VestigiaError(
-                f"{source} is an input, and would be overwritten; name another file"
-            )
 
 
 def _say_what_was_left_out(run: "Evaluation | Trials", prefix: str = "") -> None:
@@ -213,4 +211,4 @@ def verify(
     failed = sum(result.error is not None for result in results)
     output.finish(len(results) - failed, failed)
     if not results.match:
-        raise typer.Exit(output.SAID_NO)
+        raise output.SaidNo

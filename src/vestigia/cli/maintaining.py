@@ -28,7 +28,7 @@ def check(gallery: options.GalleryPath, json: options.Json = False) -> None:
             f"Checked {samples} in {output.counted(range(checked.files), 'file')}: {found}."
         )
     if not checked:
-        raise typer.Exit(output.SAID_NO)
+        raise output.SaidNo
 
 
 @commands.command()

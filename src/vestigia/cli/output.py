@@ -16,6 +16,10 @@ PARTLY_DONE = 3
 INTERRUPTED = 130  # As shells report Ctrl-C
 
 
+class SaidNo(Exception):
+    """The command did its job, and the answer is no. Nothing else may exit with `SAID_NO`."""
+
+
 def printable(text: str) -> str:
     """Control characters spelt out, so that a name cannot drive the terminal."""
     if text.isprintable():

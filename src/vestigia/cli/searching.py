@@ -1,6 +1,5 @@
 """Commands that look at probes."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 import vestigia
 from vestigia.cli import options, output
+from vestigia.cli.reporting import report_at, save_report
 from vestigia.errors import VestigiaError
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ def search(
     from vestigia.method import SearchOptions
     from vestigia.samples.inputs import collect
 
+    page = report_at(report, inputs)
     opened, results = vestigia.Gallery(gallery, scheduler=scheduler), []
     sources = collect(inputs, ppi=ppi, recipe=recipe)
     asked = SearchOptions(upright, not no_mirror)
@@ -51,10 +52,10 @@ def search(
             _record(opened, [result for result in results if not result.error])
         if not json and (caution := opened.choice.kind.caution):
             output.say(caution)
-        if report:
+        if page:
             from vestigia.report.search import search_page
 
-            save_report(search_page(opened, results), report)
+            save_report(search_page(opened, results), page)
     output.finish(len(results) - failed, failed)
 
 
@@ -65,13 +66,6 @@ def _record(gallery: "vestigia.Gallery", results: list["SearchResult"]) -> None:
         History(gallery.store).add_searches(results)
     except VestigiaError as error:  # A read-only gallery can still be searched.
         output.say(f"The search is not in the gallery's history: {error}")
-
-
-def save_report(page: str, path: Path) -> None:
-    from vestigia.report.page import save
-
-    save(page, path)
-    output.say(f"Report: {path}")
 
 
 def _show_result(result: "SearchResult", json: bool) -> None:
@@ -97,6 +91,8 @@ def _show_result(result: "SearchResult", json: bool) -> None:
 
 
 def measures(candidate: "Candidate | Listed") -> dict[str, str]:
+    if not candidate.compared_closely:
+        return {"score": "not compared closely"}
     cells = {"score": f"{candidate.score:.3f}"}
     if candidate.passes is not None:
         cells["threshold"] = "passes" if candidate.passes else "below"
@@ -124,6 +120,7 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Score one probe against one reference."""
+    page = report_at(report, [a, b])
     if gallery:
         opened = vestigia.Gallery(gallery, kind, method)
         comparison = opened.compare(a, b, ppi=ppi, upright=upright, mirror=not no_mirror)
@@ -137,10 +134,10 @@ def compare(
         output.show_table([measures(comparison.candidate)])
         for note in comparison.result.notes:
             output.show(note)
-    if report:
+    if page:
         from vestigia.report.search import comparison_page
 
-        save_report(comparison_page(comparison), report)
+        save_report(comparison_page(comparison), page)
 
 
 @commands.command()
@@ -153,13 +150,15 @@ def inspect(
     json: options.Json = False,
 ) -> None:
     """Write each stage of extraction as a picture."""
-    from PIL import Image
-
+    from vestigia.report.stages import save_stages
     from vestigia.samples.inputs import collect
 
     if out.is_file():
         raise VestigiaError(f"{out} is a file; --out names a folder")
     sources, failed = collect(sample, ppi=ppi), 0
+    read = frozenset(
+        i.file for source in sources for i in source.images if isinstance(i.file, Path)
+    )
     for number, source in enumerate(sources, start=1):
         try:
             inspection = vestigia.inspect(source, kind=kind, method=method)
@@ -170,12 +169,7 @@ def inspect(
                 output.show_json({"sample": source.id, "error": str(error)})
             continue
         folder = out / str(number) if len(sources) > 1 else out
-        folder.mkdir(parents=True, exist_ok=True)
-        files = []
-        for order, (stage, pixels) in enumerate(inspection.stages.items(), start=1):
-            name = re.sub(r"\W+", "-", stage.lower()).strip("-")
-            files.append(str(folder / f"{order}-{name}.png"))
-            Image.fromarray(pixels).save(files[-1])
+        files = list(map(str, save_stages(inspection, folder, read)))
         fields = {"sample": source.id, **inspection.facts, "pictures": files}
         if json:
             output.show_json(fields)

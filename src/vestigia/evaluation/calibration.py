@@ -56,7 +56,7 @@ class Calibration:
         return SearchOptions(self.upright, self.mirror, exhaustive=True)
 
     def covers(self, options: SearchOptions) -> bool:
-        return replace(options, exhaustive=True) == self.options
+        return (options.upright, options.mirror) == (self.upright, self.mirror)
 
     @property
     def other_options_note(self) -> str:
@@ -91,8 +91,9 @@ class Calibration:
             threshold = self.threshold_for(candidate.subject, samples[candidate.subject])
             if threshold is None:
                 notes.append(f"Subject {candidate.subject!r} {OUTGROWN}.")
-            passes = None if threshold is None else candidate.score >= threshold
-            candidates.append(replace(candidate, passes=passes))
+            elif candidate.compared_closely:
+                candidate = replace(candidate, passes=candidate.score >= threshold)
+            candidates.append(candidate)
         passing = sum(candidate.passes is True for candidate in candidates)
         level = f"the threshold for {100 * self.fmr:g}% FMR"
         if passing:

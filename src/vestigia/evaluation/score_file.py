@@ -16,6 +16,7 @@ import numpy as np
 
 from vestigia.errors import VestigiaError
 from vestigia.evaluation.table import ScoreTable
+from vestigia.outputs import Output, Sort
 from vestigia.samples.sheets import DELIMITERS, TITLE_ROWS, text_encoding
 
 COLUMNS = (
@@ -25,6 +26,7 @@ COLUMNS = (
     "bio_ref_subject_id",
     "score",
 )
+NEEDED_COLUMNS = tuple(name for name in COLUMNS if name != "bio_ref_template_id")
 # A spreadsheet runs a cell that starts like a formula, and bob.bio reads with pandas, for which
 # some words are missing values that never equal each other. An apostrophe in front keeps both as
 # text. Apostrophes already there get one more, so that reading can undo it.
@@ -40,19 +42,16 @@ def write_scores(table: ScoreTable, path: str | os.PathLike[str]) -> None:
     probes = zip(_distinct(table.probes), table.probe_subjects, strict=True)
     starts = [f"{_cell(probe)},{_cell(subject)}," for probe, subject in probes]
     middles = [f"{_cell(subject)}," * 2 for subject in table.subjects]
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with Path(path).open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.write(",".join(COLUMNS) + "\n")
-            for start in range(0, len(table.scores), ROWS_AT_A_TIME):
-                part = slice(start, start + ROWS_AT_A_TIME)
-                fields = (a[part].tolist() for a in (table.rows, table.columns, table.scores))
-                file.writelines(
-                    f"{starts[row]}{middles[column]}{score!r}\n"
-                    for row, column, score in zip(*fields, strict=True)
-                )
-    except OSError as error:
-        raise VestigiaError(f"cannot write {path}: {error.strerror}") from error
+    with Output.at(path, SCORE_FILE).writing() as file:
+        file.write(f"{','.join(COLUMNS)}\n".encode())
+        for start in range(0, len(table.scores), ROWS_AT_A_TIME):
+            part = slice(start, start + ROWS_AT_A_TIME)
+            fields = (a[part].tolist() for a in (table.rows, table.columns, table.scores))
+            lines = [
+                f"{starts[row]}{middles[column]}{score!r}\n"
+                for row, column, score in zip(*fields, strict=True)
+            ]
+            file.write("".join(lines).encode(errors="backslashreplace"))
 
 
 def _distinct(names: Sequence[str]) -> Iterator[str]:
@@ -101,6 +100,15 @@ def is_score_file(path: Path) -> bool:
         return COLUMNS[1] in _header_line(file)[1].casefold()
 
 
+def _has_score_columns(path: Path) -> bool:
+    """Stricter than `is_score_file`, which lets a faulty one through to be explained."""
+    with _open(path, errors="replace") as file:
+        return set(NEEDED_COLUMNS) <= set(re.findall(r"\w+", _header_line(file)[1].casefold()))
+
+
+SCORE_FILE = Sort("a score file", _has_score_columns)
+
+
 def read_scores(path: str | os.PathLike[str]) -> ScoreTable:
     """A subject with several templates gets the best of their scores. Other columns are ignored."""
     try:
@@ -116,10 +124,9 @@ def _parse(file: TextIO, path: object) -> ScoreTable:
     header_number, line = _header_line(file)
     reading = partial(csv.reader, delimiter=max(DELIMITERS, key=line.count), skipinitialspace=True)
     header = [name.strip().casefold() for name in next(reading([line]), [])]
-    needed = [name for name in COLUMNS if name != "bio_ref_template_id"]
-    if missing := [name for name in needed if name not in header]:
+    if missing := [name for name in NEEDED_COLUMNS if name not in header]:
         raise VestigiaError(f"{path} is not a score file: it has no column {', '.join(missing)}")
-    pick, width = itemgetter(*map(header.index, needed)), len(header)
+    pick, width = itemgetter(*map(header.index, NEEDED_COLUMNS)), len(header)
     probes: dict[tuple[str, str], int] = {}
     subjects: dict[str, int] = {}
     rows, columns, scores = array("i"), array("i"), array("d")

@@ -66,6 +66,7 @@ class Trials:
     unlabelled: list[str] = field(default_factory=list)
     already_enrolled: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    not_close: int = 0  # Pairs of a probe and a subject that were not compared closely
 
     def table(self) -> ScoreTable:
         return ScoreTable.from_matrix(
@@ -88,6 +89,11 @@ def evaluate(
 ) -> Evaluation:
     state, searcher = gallery.snapshot()
     trials = run_trials(searcher, gallery.store.source, probes, options, progress)
+    if trials.not_close:
+        trials.notices.append(
+            f"{trials.not_close:,} pairs were not compared closely, and their values only keep "
+            "an order, below the real scores; --exhaustive uses no shortlist"
+        )
     threshold = None
     if calibration := Calibration.of(state):
         if not calibration.covers(options):
@@ -139,6 +145,8 @@ def run_trials(
             trials.already_enrolled.append(source.id)
             return None
         scores = searcher.by_subject(values)
+        if scored.scores.close is not None:
+            trials.not_close += int(np.sum(~searcher.by_subject(scored.scores.close)))
         shown = {*np.argsort(-scores, kind="stable")[:2], columns.get(source.subject or "", 0)}
         closest = [searcher.entries[searcher.best_row(column, values)] for column in shown]
         return Trial(source, scores, pixels, {entry.subject: entry for entry in closest})

@@ -113,29 +113,29 @@ class ViewMethod(Method):
             return self.project(probe[own], own if own and other else other).astype(np.float32)
 
         values = np.full(len(references), NOT_COMPARED)
-        compared, notes = 0, set()
+        compared, notes = np.zeros(len(references), bool), set()
         groups = references.cached("groups", lambda: _grouped(references))
         for group in groups:
             ways = self._ways(list(probe), list(group.vectors))
-            compared += len(group.rows) if ways else 0
+            compared[group.rows] = bool(ways)
             for way in ways:
                 found = self.similarity(
                     [projected(*pair) for pair in way], [group.vectors[b] for _, b in way]
                 )
                 values[group.rows] = np.maximum(values[group.rows], found)
                 notes |= _notes(way, len(ways), list(group.vectors))
-        if not compared:
+        if not compared.any():
             enrolled = sorted({name for group in groups for name in group.vectors})
             raise InputError(
                 f"its views ({_listed(probe)}) are not among those of the references "
                 f"({_listed(enrolled[:MAX_FITTED_VIEWS])}); check the 'view' column"
             )
-        if compared < len(references):
+        if not compared.all():
             notes.add(
-                f"References that share no view with the probe ({len(references) - compared}) "
-                "were not compared, and score −1."
+                f"References that share no view with the probe ({np.sum(~compared)}) "
+                "were not compared, and come last."
             )
-        return Scores(values, notes=tuple(sorted(notes)))
+        return Scores(values, notes=tuple(sorted(notes)), close=compared)
 
     def _ways(self, probe: list[str], reference: list[str]) -> list[Pairing]:
         ways = pairings(probe, reference)

@@ -42,8 +42,13 @@ class CompactScores:
         self._values, self._notes = _shrunk(scores.values), scores.notes
         self._matrices = None if scores.matrices is None else _shrunk(scores.matrices)
         self._parts = {name: _shrunk(np.asarray(part)) for name, part in scores.parts.items()}
+        self._close = None if scores.close is None else np.flatnonzero(scores.close)
 
     def restored(self) -> Scores:
         matrices = None if self._matrices is None else _restored(self._matrices)
         parts = {name: _restored(part) for name, part in self._parts.items()}
-        return Scores(_restored(self._values), matrices, parts, self._notes)
+        values, close = _restored(self._values), None
+        if self._close is not None:
+            close = np.zeros(len(values), bool)
+            close[self._close] = True
+        return Scores(values, matrices, parts, self._notes, close)

@@ -143,6 +143,7 @@ class Gallery:
         state, searcher = self.snapshot()
         if subject is not None:
             searcher = searcher.of_subject(subject)
+        options = replace(options, wanted=top)
         made, conditions = Calibration.of(state), _conditions(state, searcher, options)
         for scored in searcher.score_all(collect(inputs, ppi=ppi), options, progress):
             result = replace(searcher.rank(scored, top), conditions=conditions)

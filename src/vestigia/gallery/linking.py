@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from vestigia.gallery.results import Entry, Failure, Progress
@@ -42,12 +42,15 @@ def link(
     entries = sorted(searcher.entries, key=lambda entry: entry.key)
     best: dict[frozenset[str], Link] = {}
     failures = []
+    # One more than `top`, because a sample finds itself.
+    options = replace(options, wanted=top + 1)
     searches = searcher.score_all([source_of(entry) for entry in entries], options, progress)
     for entry, scored in zip(entries, searches, strict=True):
         if scored.error:
             failures.append(Failure(entry.sample, scored.error))
-        # One more than `top`, because a sample finds itself.
-        for found in searcher.rank(scored, top + 1).candidates:
+        for found in searcher.rank(scored, options.wanted).candidates:
+            if not found.compared_closely or found.score == searcher.method.no_evidence_score:
+                continue
             pair = frozenset((entry.subject, found.subject))
             if len(pair) == 2 and (pair not in best or found.score > best[pair].score):
                 best[pair] = Link(entry, found.entry, found.score, found.pose)

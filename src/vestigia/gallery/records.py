@@ -41,11 +41,12 @@ class Listed:
     pose: Pose | None
     parts: Mapping[str, float]
     passes: bool | None
+    compared_closely: bool = True
 
     @classmethod
     def of(cls, c: Candidate) -> "Listed":
         files = tuple(image["sha256"] for image in c.entry.images)
-        measures = c.score, c.pose, dict(c.parts), c.passes
+        measures = c.score, c.pose, dict(c.parts), c.passes, c.compared_closely
         return cls(c.rank, c.subject, c.sample, c.entry.content, files, *measures)
 
 

@@ -57,6 +57,7 @@ class Candidate:
     pose: Pose | None
     parts: Mapping[str, float]
     passes: bool | None = None  # The calibrated threshold; None where none applies
+    compared_closely: bool = True  # If not, `score` only keeps its place in the order
 
     def to_json(self) -> dict[str, Any]:
         fields = {
@@ -64,6 +65,7 @@ class Candidate:
             "subject": self.subject,
             "sample": self.sample,
             "score": self.score,
+            "compared_closely": self.compared_closely,
             "passes": self.passes,
             "pose": self.pose and asdict(self.pose),
             "parts": dict(self.parts) or None,

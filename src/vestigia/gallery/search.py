@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,9 +16,12 @@ from vestigia.gallery.store import State, Store
 from vestigia.method import Kind, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
+from vestigia.registry import name_of
 from vestigia.samples.sample import Sample
 from vestigia.samples.source import SampleSource
 from vestigia.templates import References
+
+NO_EVIDENCE = "no evidence: the method finds nothing in common between the probe and any reference"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +84,42 @@ class Searcher:
     def score(self, source: SampleSource, options: SearchOptions) -> Scored:
         try:
             sample = source.load(self.kind.plausible_mm)
-            scores = self.method.score(self.method.prepare(sample, options), self.references)
+            scores = self.score_sample(sample, options)
         except InputError as error:
             return Scored(source, error=str(error))
         first = sample.pictures[0]
         return Scored(source, scores, first.ppi, first.scale_source, pixels=pixel_digests(sample))
+
+    def score_sample(self, sample: Sample, options: SearchOptions) -> Scores:
+        """`options.wanted` counts subjects here, so it rises if the closest samples share some."""
+        subjects, compared = options.wanted, 0
+        while True:
+            scores = self.method.score(self.method.prepare(sample, options), self.references)
+            self._check(scores)
+            if scores.close is None or scores.close.all():
+                return scores
+            rows = np.flatnonzero(scores.close).tolist()
+            found = len({self.entries[row].subject for row in rows})
+            if found >= min(subjects, self.subject_count) or len(rows) <= compared:
+                return scores
+            compared = len(rows)
+            options = replace(options, wanted=2 * compared * subjects // found)
+
+    def _check(self, scores: Scores) -> None:
+        count = len(self.references)
+        extras = [
+            a for a in (scores.matrices, scores.close, *scores.parts.values()) if a is not None
+        ]
+        if np.shape(scores.values) != (count,):
+            fault = f"gave scores of shape {np.shape(scores.values)} for {count:,} references"
+        elif any(np.shape(array)[:1] != (count,) for array in extras):
+            fault = f"gave poses or parts that are not one for each of the {count:,} references"
+        elif not np.isfinite(scores.values).all():
+            fault = "gave scores that are NaN or infinite"
+        else:
+            return
+        name = name_of(self.kind, type(self.method))
+        raise VestigiaError(f"the method {name!r} {fault}; that is a fault in the method")
 
     def score_each(
         self, sources: Sequence[SampleSource], options: SearchOptions
@@ -130,11 +164,19 @@ class Searcher:
         source, scores = scored.source, scored.scores
         if scores is None:
             return SearchResult(source, source.id, error=scored.error)
+        candidates, notes = self.candidates(scores, top), scores.notes
+        if empty := [c for c in candidates if c.score == self.method.no_evidence_score]:
+            if len(empty) == len(candidates):
+                return SearchResult(source, source.id, error=NO_EVIDENCE)
+            notes += (
+                f"From rank {empty[0].rank} on there is no evidence: those candidates have "
+                "nothing in common with the probe, and their order means nothing.",
+            )
+        return SearchResult(source, source.id, candidates, scored.ppi, scored.scale_source, notes)
+
+    def candidates(self, scores: Scores, top: int) -> tuple[Candidate, ...]:
         rows = self._best_rows(scores.values, top)
-        candidates = [self._candidate(rank, row, scores) for rank, row in enumerate(rows, start=1)]
-        return SearchResult(
-            source, source.id, tuple(candidates), scored.ppi, scored.scale_source, scores.notes
-        )
+        return tuple(self._candidate(rank, row, scores) for rank, row in enumerate(rows, start=1))
 
     def _candidate(self, rank: int, row: int, scores: Scores) -> Candidate:
         entry, pose = self.entries[row], None
@@ -143,7 +185,9 @@ class Searcher:
         parts = {name: float(values[row]) for name, values in scores.parts.items()}
         parts = {name: value for name, value in parts.items() if math.isfinite(value)}
         score = float(scores.values[row])
-        return Candidate(rank, entry, entry.subject, entry.sample, score, pose, parts)
+        return Candidate(
+            rank, entry, entry.subject, entry.sample, score, pose, parts, None, scores.is_close(row)
+        )
 
 
 class Snapshots:

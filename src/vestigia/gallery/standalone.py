@@ -11,7 +11,7 @@ from vestigia.cache import cached_file
 from vestigia.errors import InputError
 from vestigia.gallery.enrolment import identify
 from vestigia.gallery.results import Candidate, SearchResult
-from vestigia.gallery.search import Scored, Searcher
+from vestigia.gallery.search import NO_EVIDENCE, Searcher
 from vestigia.method import Inspection, Kind, Method, SearchOptions
 from vestigia.numerics.threads import parallel_map, single_threaded_blas
 from vestigia.registry import Choice, choose, draw
@@ -62,7 +62,8 @@ def drawn_method(choice: Choice) -> Method:
         np.savez(file, allow_pickle=False, **model)
         return file.getvalue()
 
-    name = f"{choice.kind.name}-{choice.name}-{choice.method.version}.npz"
+    networks = "".join(f"-{digest[:12]}" for digest in choice.method.networks())
+    name = f"{choice.kind.name}-{choice.name}-{choice.method.version}{networks}.npz"
     with np.load(cached_file(name, fit)) as model:
         return choice.method(dict(model))
 
@@ -85,14 +86,15 @@ def compare_with(
     searcher = Searcher(kind, method, [identify(reference)], References([block]))
     with _naming(probe), single_threaded_blas():
         seen = probe.load(kind.plausible_mm)
-        scores = method.score(method.prepare(seen, options), searcher.references)
+        scores = searcher.score_sample(seen, options)
     first = seen.pictures[0]
-    result = searcher.rank(Scored(probe, scores, first.ppi, first.scale_source), 1)
-    (found,) = result.candidates
+    (found,) = searcher.candidates(scores, 1)
+    notes = scores.notes + (f"There is {NO_EVIDENCE}.",) * (found.score == method.no_evidence_score)
     pose = found.pose and method.refine(seen, known, found.pose)
     parts = {**found.parts, **method.measure(seen, known, pose)}
     candidates = (replace(found, pose=pose, parts=parts),)
-    return Comparison(replace(result, candidates=candidates), reference, searcher, (seen, known))
+    result = SearchResult(probe, probe.id, candidates, first.ppi, first.scale_source, notes)
+    return Comparison(result, reference, searcher, (seen, known))
 
 
 def compare(

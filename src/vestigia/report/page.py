@@ -1,5 +1,6 @@
 """Rendering a page. Everything that comes from a user is escaped."""
 
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,14 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vestigia import __version__
-from vestigia.errors import VestigiaError
+from vestigia.outputs import Sort
 from vestigia.report.pictures import data_uri
+
+HEAD_CHARACTERS = 2**16
+# As `base.html` has begun in every release.
+_REPORT_START = re.compile(
+    r"<!doctype html>\n<html.*\n<head>\n(<meta.*\n)+<title>[^<]* · Vestigia</title>\n<style>"
+)
 
 _environment = Environment(
     loader=PackageLoader("vestigia.report"),
@@ -25,9 +32,9 @@ def render(template: str, **values: Any) -> str:
     return _environment.get_template(template).render(version=__version__, made=made, **values)
 
 
-def save(page: str, path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise VestigiaError(f"cannot write {path}: {error.strerror}") from error
+def _is_report(path: Path) -> bool:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return _REPORT_START.match(file.read(HEAD_CHARACTERS)) is not None
+
+
+REPORT = Sort("a Vestigia report", _is_report)

@@ -118,7 +118,9 @@ class Dense(Method):
         notes = probe.mark.notes
         if references.array("sized_by_outline", int(values.argmax())):
             notes += (SIZED_BY_OUTLINE,)
-        return Scores(values, matrices, {"wear": wear}, notes)
+        close = np.zeros(len(values), bool)
+        close[rows] = True
+        return Scores(values, matrices, {"wear": wear}, notes, close)
 
     def inspect(self, sample: Sample) -> Inspection:
         return pictures.stages(sample.picture, self.model)

@@ -39,17 +39,18 @@ def narrow(mark: Mark, looks: Sequence[Look], model: Arrays, references: Referen
     if mark.options.exhaustive:
         return Narrowed(np.zeros(len(references)), np.arange(len(references)), looks)
     maps = survey.predicted(mark, looks, model)
-    if len(references) <= SURVEYED:
+    surveyed = max(SURVEYED, mark.options.wanted)
+    if len(references) <= surveyed:
         rows = np.arange(len(references))
     else:
         distinct = maps[survey.one_of_each_family(looks)]
-        rows = shortlist.shortlist(references, list(distinct), model["dictionary"], SURVEYED)
+        rows = shortlist.shortlist(references, list(distinct), model["dictionary"], surveyed)
     peaks = survey.survey(references, rows, maps, looks)
     best = peaks.max(axis=1)
     values = np.full(len(references), best.min() - 1.0)
     values[rows] = best
     seen, voters = _seen_and_voters(len(looks), shortlisted=len(rows) < len(references))
-    order = np.argsort(-best, kind="stable")[:seen]
+    order = np.argsort(-best, kind="stable")[: max(seen, mark.options.wanted)]
     ranked = np.argsort(-peaks[order[:voters]], axis=1, kind="stable")
     votes = ranked[:, : -(-FEWEST_VOTES // len(rows))].ravel().tolist()
     return Narrowed(values, rows[np.sort(order)], [looks[n] for n in dict.fromkeys(votes)])

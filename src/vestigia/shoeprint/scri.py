@@ -44,6 +44,7 @@ def similarities(keys: Sequence[Arrays], references: References) -> np.ndarray:
 class Scri(Method):
     fit_limit = 128
     refit_growth = 2
+    no_evidence_score = 0
 
     def describe(self, sample: Sample) -> Arrays:
         return {"descriptors": _stages(sample)[1].descriptors}

@@ -23,6 +23,8 @@ def count_matches(probe: np.ndarray, reference: np.ndarray) -> int:
 
 
 class Sift(Method):
+    no_evidence_score = 0
+
     def describe(self, sample: Sample) -> Arrays:
         image = keypoints.at_working_size(sample.picture)
         return {"descriptors": keypoints.find_keypoints(image.pixels, image.usable).descriptors}

@@ -8,6 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from vestigia.errors import VestigiaError
+from vestigia.outputs import Output, Sort
 from vestigia.samples.sample import Sample
 
 # Marks a folder as ours, so that a user's own references.csv is never written over.
@@ -19,8 +20,10 @@ def write_samples(samples: Sequence[Sample], folder: Path, name: str) -> Path:
     ours = ("references", "probes", "references.csv", "probes.csv", "gallery", "report.html", name)
     if not (folder / MARKER).exists() and any((folder / used).exists() for used in ours):
         raise VestigiaError(f"{folder} holds files that would be overwritten; name a new folder")
-    (folder / name).mkdir(parents=True, exist_ok=True)
-    (folder / MARKER).write_text("Vestigia drew these samples. None of them is real.\n")
+    simulated = Sort("a simulated sample", lambda path: (folder / MARKER).exists())
+    Output.at(folder / MARKER, simulated).write(
+        b"Vestigia drew these samples. None of them is real.\n"
+    )
     sheet = io.StringIO()
     rows = csv.writer(sheet, lineterminator="\n")
     rows.writerow(["path", "subject", "sample", "ppi", "side", "view"])
@@ -28,10 +31,11 @@ def write_samples(samples: Sequence[Sample], folder: Path, name: str) -> Path:
         for number, picture in enumerate(sample.pictures, start=1):
             path = f"{name}/{sample.id}{f'-{number}' if len(sample.pictures) > 1 else ''}.png"
             tags = {"dpi": (picture.ppi, picture.ppi)} if picture.ppi else {}
-            Image.fromarray(picture.pixels).save(folder / path, "PNG", compress_level=3, **tags)
+            with Output.at(folder / path, simulated).writing() as file:
+                Image.fromarray(picture.pixels).save(file, "PNG", compress_level=3, **tags)
             rows.writerow(
                 [path, sample.subject, sample.id, picture.ppi, picture.side, picture.view]
             )
     manifest = folder / f"{name}.csv"
-    manifest.write_text(sheet.getvalue(), encoding="utf-8")
+    Output.at(manifest, simulated).write(sheet.getvalue().encode())
     return manifest

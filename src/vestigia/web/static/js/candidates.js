@@ -17,7 +17,7 @@ import {
 } from "./searches.js";
 import { go, session } from "./session.js";
 import { toneFilter } from "./tone.js";
-import { counted, poseLine, ppi, thresholdFlag, when } from "./words.js";
+import { counted, poseLine, ppi, scoreOf, thresholdFlag, when } from "./words.js";
 
 export async function candidatesScreen(_signal, id = session.search) {
   if (!id) return noSearchYet();
@@ -128,7 +128,7 @@ function ranking(search, part, show) {
 }
 
 function card(part, candidate) {
-  const { rank, subject, score, pose } = candidate;
+  const { rank, subject, pose } = candidate;
   const picture = (src, alt) => h("img", { src, alt, loading: "lazy", onload });
   const onload = ({ target }) =>
     target.parentElement.classList.toggle("wide", target.naturalWidth > target.naturalHeight);
@@ -150,7 +150,7 @@ function card(part, candidate) {
       href: `#/compare/${part.record.search}/${part.gallery}/${rank}`,
       title: `${candidate.sample}\n${columns}`,
     },
-    h(".row", h("span.rank", rank), h("b.grow", subject), h("span.score", score.toFixed(3))),
+    h(".row", h("span.rank", rank), h("b.grow", subject), h("span.score", scoreOf(candidate))),
     h(".pictures", pictures),
     poseLine(pose),
     columns && h("small", columns),

@@ -29,6 +29,9 @@ export const mirroredFlag = () =>
 export const poseLine = (pose) =>
   pose && h("span.pose", turned(pose.angle_deg), pose.mirrored && mirroredFlag());
 
+export const scoreOf = ({ score, compared_closely }) =>
+  compared_closely ? score.toFixed(3) : "Not compared closely";
+
 export const thresholdFlag = ({ passes }) =>
   passes !== null &&
   h(passes ? "span.flag.good" : "span.flag", passes ? "Passes threshold" : "Below threshold");

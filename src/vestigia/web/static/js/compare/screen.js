@@ -17,7 +17,7 @@ import {
 } from "../searches.js";
 import { session } from "../session.js";
 import { Viewport } from "../viewport.js";
-import { mirroredFlag, sentence, thresholdFlag, when } from "../words.js";
+import { mirroredFlag, scoreOf, sentence, thresholdFlag, when } from "../words.js";
 import { Alignment, alignmentPanel, nudges } from "./alignment.js";
 import { pairPanes } from "./panes.js";
 import { view, viewToolbar } from "./toolbar.js";
@@ -195,7 +195,7 @@ function stripItem(part, candidate, isCurrent, onclick) {
 
 const candidateFacts = (part, candidate) =>
   facts([
-    ["Score", [candidate.score.toFixed(3), " in ", part.name, " ", thresholdFlag(candidate)]],
+    ["Score", [scoreOf(candidate), " in ", part.name, " ", thresholdFlag(candidate)]],
     ["Sample", candidate.sample !== candidate.subject && candidate.sample],
     ...(isEnrolled(part, candidate) ? Object.entries(part.columns[candidate.subject]) : []),
     [
