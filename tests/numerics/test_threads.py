@@ -1,9 +1,17 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice
 
+import numpy  # noqa: F401 (it brings a BLAS)
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
-from vestigia.numerics.threads import parallel_list, parallel_map, spare_threads
+from vestigia.numerics.threads import (
+    parallel_list,
+    parallel_map,
+    single_threaded_blas,
+    spare_threads,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -20,6 +28,30 @@ def test_results_keep_their_order_and_input_is_read_lazily():
 def test_items_run_side_by_side():
     meeting = threading.Barrier(2, timeout=20)
     assert sorted(parallel_map(lambda _: meeting.wait(), range(2))) == [0, 1]
+
+
+def blas_threads(_=None):
+    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+
+@pytest.mark.parametrize("threads", ["1", "2"])
+def test_a_map_that_is_left_halfway_gives_the_caller_its_blas_back(monkeypatch, threads):
+    monkeypatch.setenv("VESTIGIA_THREADS", threads)
+    with threadpool_limits(2, "blas"):
+        before, results = blas_threads(), parallel_map(blas_threads, range(3))
+        assert list(islice(results, 3)) == [{1}] * 3
+        assert blas_threads() == before == {2}
+
+
+def test_blas_comes_back_when_the_first_thread_to_limit_it_is_not_the_last_to_finish():
+    first, second = single_threaded_blas(), single_threaded_blas()
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
+        first.__enter__()
+        other.submit(second.__enter__).result()
+        first.__exit__(None, None, None)
+        assert blas_threads() == {1}
+        other.submit(second.__exit__, None, None, None).result()
+        assert blas_threads() == {2}
 
 
 def test_only_a_lone_item_keeps_the_other_threads():

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 from itertools import chain, islice
 from typing import TypeVar
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from vestigia.errors import VestigiaError
 
@@ -41,26 +41,44 @@ def spare_threads() -> int:
 
 
 @lru_cache(maxsize=1)
-def _controller(_modules_loaded: int) -> ThreadpoolController:
+def _libraries(_modules_loaded: int) -> tuple[ThreadpoolController, ThreadpoolController]:
+    """The BLAS libraries whose limit belongs to a thread, and those whose limit is shared."""
     # Finding the libraries takes milliseconds, and only an import can add one.
-    return ThreadpoolController()
+    blas = ThreadpoolController().select(user_api="blas")
+    files: dict[bool, list[str]] = {True: [], False: []}
+    for library in blas.info():
+        is_own = library["internal_api"] == "mkl" or library.get("threading_layer") == "openmp"
+        files[is_own].append(library["filepath"])
+    return blas.select(filepath=files[True]), blas.select(filepath=files[False])
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit is process-wide, so the last of several holders lifts it."""
+    """A shared limit is set by the first of several holders, and lifted by the last."""
     global _limit_holders
+    own, shared = _libraries(len(sys.modules))
     with _limit_lock:
         if _limit_holders == 0:
-            _limit.enter_context(_controller(len(sys.modules)).limit(limits=1, user_api="blas"))
+            with _in_control():
+                _limit.callback(shared.limit(limits=1).restore_original_limits)
         _limit_holders += 1
     try:
-        yield
+        with own.limit(limits=1):
+            yield
     finally:
         with _limit_lock:
             _limit_holders -= 1
             if _limit_holders == 0:
-                _limit.close()
+                with _in_control():
+                    _limit.close()
+
+
+@contextmanager
+def _in_control() -> Iterator[None]:
+    """threadpoolctl silently ignores every thread but the one that last set OpenBLAS's limit."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    yield
+    OpenBLASController.clear_controlling_thread()
 
 
 def mark_as_worker() -> None:
@@ -77,21 +95,22 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
     remaining = iter(items)
     first = list(islice(remaining, 2))
     threads = spare_threads()
-    with single_threaded_blas():
-        if len(first) < 2 or threads == 1:
-            yield from map(function, chain(first, remaining))
-            return
-        pool = ThreadPoolExecutor(threads, initializer=mark_as_worker)
-        running: deque[Future[Result]] = deque()
-        try:
-            for item in chain(first, remaining):
-                running.append(pool.submit(function, item))
-                if len(running) >= 4 * threads:
-                    yield running.popleft().result()
-            while running:
+    # Held for each item, not for the whole map: a reader may stop halfway and keep the iterator.
+    limited = single_threaded_blas()(function)
+    if len(first) < 2 or threads == 1:
+        yield from map(limited, chain(first, remaining))
+        return
+    pool = ThreadPoolExecutor(threads, initializer=mark_as_worker)
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in chain(first, remaining):
+            running.append(pool.submit(limited, item))
+            if len(running) >= 4 * threads:
                 yield running.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @cache
