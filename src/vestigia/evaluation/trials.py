@@ -11,6 +11,7 @@ import numpy as np
 
 from vestigia.errors import VestigiaError
 from vestigia.evaluation.calibration import Calibration
+from vestigia.evaluation.labels import check_labels
 from vestigia.evaluation.summary import Evaluation, evaluate_scores
 from vestigia.evaluation.table import ScoreTable
 from vestigia.gallery import Gallery
@@ -183,6 +184,7 @@ def _labelled(probes: Probes, trials: Trials) -> list[SampleSource]:
             f"if they are not, {HOW_TO_LABEL}"
         )
     trials.notices += _left_out(f"no true subject is given ({HOW_TO_LABEL})", trials.unlabelled)
+    check_labels({source.subject for source in labelled if source.subject}, trials.subjects)
     return labelled
 
 
