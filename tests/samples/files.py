@@ -4,6 +4,7 @@ import io
 import struct
 
 import cv2
+import imagecodecs
 import numpy as np
 from PIL import Image
 
@@ -65,6 +66,7 @@ def forms(grey):
     """Each form's file, and the mean error in grey levels that it may bring."""
     deep, unit = grey.astype(np.uint16) * 257, grey / 255
     colour, deep_colour = np.dstack([grey] * 3), np.dstack([deep] * 3)
+    twelve_bit_colour = np.dstack([np.rint(unit * 4095).astype(np.uint16)] * 3)
     ink = Image.merge("LA", [Image.new("L", grey.shape[::-1]), Image.fromarray(255 - grey)])
     neutral = Image.new("L", grey.shape[::-1], 128)
     lab = Image.merge("LAB", [Image.fromarray(grey), neutral, neutral])
@@ -87,7 +89,11 @@ def forms(grey):
         "big.tif": saved(grey, "TIFF", big_tiff=True),
         "big-endian.tif": saved(deep.astype(">u2"), "TIFF"),
         "12-in-16.png": saved(np.rint(unit * 4095).astype(np.uint16), "PNG"),
-        "12-in-48.png": by_opencv(np.dstack([np.rint(unit * 4095).astype(np.uint16)] * 3), ".png"),
+        "12-in-48.png": by_opencv(twelve_bit_colour, ".png"),
+        "12-in-48.ppm": by_opencv(twelve_bit_colour, ".ppm"),
+        "12-in-48.jp2": imagecodecs.jpeg2k_encode(twelve_bit_colour, bitspersample=16),
+        "36-bit.jp2": imagecodecs.jpeg2k_encode(twelve_bit_colour, bitspersample=12),
+        "colour.ppm": saved(colour, "PPM"),
         "10-in-48.tif": tiff(np.dstack([np.rint(unit * 1023).astype(np.uint16)] * 3), 2),
         "16-bit-with-alpha.tif": tiff(np.dstack([deep, deep | 65535]), tags={338: [2]}),
         "16-bit-cmyk.tif": tiff(np.dstack([deep * 0] * 3 + [65535 - deep]), photometric=5),
@@ -118,6 +124,7 @@ def forms(grey):
         "jpeg.tif": saved(colour, "TIFF", compression="jpeg", quality=95),
         "ycbcr.tif": saved(colour, "TIFF", "YCbCr", compression="tiff_lzw"),
         "plain-ycbcr.tif": saved(colour, "TIFF", "YCbCr"),
+        "scan.pdf": saved(colour, "PDF", quality=95, resolution=300),
         "lossy.webp": saved(colour, "WEBP", quality=95),
     }
     return {n: (file, 0) for n, file in exact.items()} | {n: (f, 1.5) for n, f in lossy.items()}

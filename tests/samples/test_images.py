@@ -1,4 +1,5 @@
 import struct
+import subprocess
 import sys
 import threading
 import zlib
@@ -16,8 +17,7 @@ from vestigia.samples.decode import decode, encode_array
 from vestigia.samples.inputs import collect_one
 
 Tag = ExifTags.Base
-# The library hides these, but pytest resets its filters.
-pytestmark = pytest.mark.filterwarnings("ignore:Corrupt EXIF", "ignore:Image size")
+pytestmark = pytest.mark.filterwarnings("ignore:Corrupt EXIF")
 
 GREY = files.picture()
 FORMS = files.forms(GREY)
@@ -100,7 +100,11 @@ def test_damaged_metadata_does_not_spoil_the_pixels():
     )
 
 
-CAMERA = {Tag.Make: "Maker", Tag.XResolution: 300, Tag.YResolution: 300, Tag.ResolutionUnit: 2}
+def tagged(across, down, unit):
+    return {Tag.XResolution: across, Tag.YResolution: down, Tag.ResolutionUnit: unit}
+
+
+CAMERA = {Tag.Make: "Maker"} | tagged(300, 300, unit=2)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +117,10 @@ CAMERA = {Tag.Make: "Maker", Tag.XResolution: 300, Tag.YResolution: 300, Tag.Res
         (saved(GREY, "TIFF", exif=exif(CAMERA | {Tag.ExposureTime: 0.01})), None),
         *((saved(GREY, f, dpi=(300, 300), exif=exif(CAMERA)), None) for f in ("JPEG", "PNG")),
         (saved(GREY, "JPEG", dpi=(72, 72)), None),
-        (saved(GREY, "PNG", dpi=(300, 150)), None),
+        (saved(GREY, "JPEG", exif=exif(tagged(300, 300, unit=2))), 300),
+        (saved(GREY, "JPEG", exif=exif(tagged(300, 300, unit=1))), None),
+        (saved(GREY, "TIFF", exif=exif(tagged(300, 300, unit=1))), None),
+        (saved(GREY, "PNG", dpi=(300, 3)), None),
         (saved(GREY, "TIFF", resolution=TiffImagePlugin.IFDRational(0, 0)), None),
         (saved(GREY, "PNG", dpi=(9000, 9000)), None),  # A third of a millimetre across
     ],
@@ -121,10 +128,75 @@ CAMERA = {Tag.Make: "Maker", Tag.XResolution: 300, Tag.YResolution: 300, Tag.Res
 )
 def test_a_resolution_tag_counts_only_where_it_can_be_a_measurement(tmp_path, content, ppi):
     (path := tmp_path / "image").write_bytes(content)
-    tagged = collect_one(path).load(plausible_mm=(5, 100)).picture
-    assert (tagged.ppi, tagged.scale_source) == (ppi, "tag" if ppi else "unknown")
+    read = collect_one(path).load(plausible_mm=(5, 100)).picture
+    assert (read.ppi, read.scale_source) == (ppi, "tag" if ppi else "unknown")
     given = collect_one(path, ppi=50).load(plausible_mm=(5, 100)).picture
     assert (given.ppi, given.scale_source) == (50, "given")
+
+
+@pytest.mark.parametrize(
+    ("format", "options", "ppi"),
+    [
+        *((f, {"dpi": (600, 300)}, 600) for f in ("JPEG", "PNG", "TIFF", "BMP")),
+        ("JPEG", {"exif": exif(tagged(600, 300, unit=2))}, 600),
+        ("TIFF", {"exif": exif(tagged(2, 1, unit=1))}, None),
+    ],
+)
+def test_unequal_resolutions_give_square_pixels(format, options, ppi):
+    decoded = decode(saved(Image.fromarray(GREY).reduce((1, 2)), format, **options))
+    assert (error_of(decoded.pixels) < 2, decoded.tagged_ppi) == (True, ppi)
+
+
+def test_pixels_are_squared_before_they_are_turned():
+    tags = exif(tagged(600, 300, unit=2) | {Tag.Orientation: 6})
+    content = saved(Image.fromarray(GREY).reduce((1, 2)), "TIFF", exif=tags)
+    assert error_of(decode(content).pixels, np.rot90(GREY, -1)) < 1
+
+
+def test_a_pngs_orientation_may_follow_its_pixels():
+    chunk = b"eXIf" + exif({Tag.Orientation: 3}).tobytes().removeprefix(b"Exif\0\0")
+    chunk = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    plain = saved(GREY, "PNG")
+    assert error_of(decode(plain[:-12] + chunk + plain[-12:]).pixels, np.rot90(GREY, 2)) == 0
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.int32, np.float32])
+@pytest.mark.parametrize(("floor", "stray"), [(30_000, None), (0, 65_535), (30_000, 0)])
+def test_a_narrow_range_or_a_stray_pixel_leaves_the_picture(dtype, floor, stray):
+    values = (GREY.astype(dtype) * 3 + floor).astype(dtype)
+    if stray is not None:
+        values[5, 5] = stray
+    pixels = decode(files.tiff(values)).pixels
+    assert (likeness(pixels) > 0.995, np.ptp(pixels[10:]) > 150) == (True, True)
+
+
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}])
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+def test_a_jpeg_is_read_if_and_only_if_it_holds_every_pixel(mode, options):
+    noisy = np.random.default_rng(0).normal(GREY, 9).clip(0, 255).astype(np.uint8)
+    whole = saved(noisy, "JPEG", mode, quality=95, **options)
+    unclosed, end, half = whole[:-2], whole[-2:], len(whole) // 2
+    trailer = np.random.default_rng(1).bytes(5000)
+    odd_header = whole.replace(b"\xff\xdb", b"\0\0\xff\xdb", 1)
+    for content in (
+        unclosed,
+        unclosed + trailer,
+        whole + trailer,
+        unclosed + bytes(999),
+        odd_header,
+    ):
+        assert error_of(decode(content).pixels, decode(whole).pixels) == 0
+    zeroed = whole[:half] + bytes(half)
+    for content in (whole[:half], whole[:half] + end, zeroed, zeroed + end, whole[:half] + trailer):
+        with pytest.raises(InputError, match="damaged"):
+            decode(content)
+
+
+def test_a_jpeg_that_ends_in_flat_paper_is_not_taken_for_a_zeroed_one():
+    paper = np.vstack([GREY, np.full((800, GREY.shape[1]), 255, np.uint8)])
+    whole = saved(paper, "JPEG", quality=95, optimize=True)
+    assert bytes(99) in whole[-120:]
+    assert error_of(decode(whole[:-2]).pixels, paper) < 1
 
 
 def declaring(width, height):
@@ -143,10 +215,25 @@ def test_too_many_pixels_are_refused_from_the_header(side):
             decode(content)
 
 
-def test_an_a3_scan_passes_the_header_and_pillow_still_guards_the_process():
+def test_an_a3_scan_passes_the_header():
     with pytest.raises(InputError, match="cut short"):
         decode(declaring(11_693, 16_535)[:200])
-    assert Image.MAX_IMAGE_PIXELS is not None
+
+
+def test_the_callers_pillow_is_left_as_it_was(tmp_path):
+    script = """if True:
+        import sys, warnings, numpy
+        from PIL import Image
+        def settings():
+            return Image.MAX_IMAGE_PIXELS, Image.core.get_block_size(), list(warnings.filters)
+        before = settings()
+        from vestigia.samples.inputs import collect
+        assert len([source.load() for source in collect(sys.argv[1])]) == 4
+        assert settings() == before
+    """
+    for format in ("PNG", "JPEG", "TIFF", "PDF"):
+        (tmp_path / format).write_bytes(saved(GREY, format))
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
 
 
 def test_limits_can_be_changed(monkeypatch):
@@ -169,10 +256,10 @@ def test_no_file_that_is_cut_short_is_accepted():
             pytest.fail(name)
 
 
-@pytest.mark.parametrize("format", ["TIFF", "PNG", "WEBP", "GIF"])
+@pytest.mark.parametrize("format", ["TIFF", "PDF", "PNG", "WEBP", "GIF"])
 def test_further_pages_are_never_dropped_silently(format):
     content = saved(GREY, format, save_all=True, append_images=[Image.fromarray(255 - GREY)])
-    with pytest.raises(InputError, match=r"several (pages|frames)"):
+    with pytest.raises(InputError, match=r"2 pages|several frames"):
         decode(content)
 
 

@@ -1,14 +1,15 @@
 import json
-import os
 import unicodedata
 import zipfile
 
 import openpyxl
 import pytest
 import toy
+import xlwt
+from odf import opendocument, table, text
 
 from vestigia import Gallery, InputError
-from vestigia.samples.inputs import collect
+from vestigia.samples.inputs import collect, gather
 
 ROWS = [
     ["path", "subject", "ppi", "brand"],
@@ -58,6 +59,8 @@ def read(path):
         "\ufeff" + EXCEL.replace("\n", "\r\n").replace("path", "Path").replace("/", "\\"),
         "sep=;\n" + EXCEL,
         CLEAN.replace("\n", "\r"),
+        "Image\n" + CLEAN.replace("path,subject,ppi", "File name,Subject ID,Resolution (dpi)"),
+        CLEAN.replace("path,subject", "IMAGE,subject_id"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", " , ").replace("ppi", "DPI").replace("300", "300 dpi"),
         "".join(", ".join(f'"{cell}"' for cell in row) + "\n" for row in ROWS),
@@ -77,9 +80,59 @@ def test_a_workbook_is_read_like_the_clean_sheet(folder):
     assert read(workbook(folder, typed, lambda book: book.create_sheet("Notes", 0))) == MEANT
 
 
-def test_a_merged_cell_belongs_to_each_of_its_rows(folder):
-    path = workbook(folder, change=lambda book: book.active.merge_cells("B2:B3"))
-    assert [row[1] for row in read(path)] == ["007", "007", "NA"]
+def xlsx(folder, merged):
+    return workbook(folder, change=lambda book: merged and book.active.merge_cells("B2:B3"))
+
+
+def xls(folder, merged):
+    book = xlwt.Workbook()
+    page = book.add_sheet("List")
+    for top, row in enumerate(ROWS):
+        for left, cell in enumerate(row):
+            if not (merged and (top, left) == (2, 1)):
+                page.write_merge(top, top + (merged and (top, left) == (1, 1)), left, left, cell)
+    book.save(folder / "sheet.xls")
+    return folder / "sheet.xls"
+
+
+def ods(folder, merged, repeats=1):
+    book, page = opendocument.OpenDocumentSpreadsheet(), table.Table(name="List")
+    for top, row in enumerate(ROWS):
+        page.addElement(line := table.TableRow(numberrowsrepeated=repeats))
+        for left, written in enumerate(row):
+            spanned = 1 + (merged and (top, left) == (1, 1))
+            cell = table.TableCell(
+                valuetype="string", numberrowsspanned=spanned, numbercolumnsrepeated=repeats
+            )
+            cell.addElement(text.P(text=written))
+            line.addElement(table.CoveredTableCell() if merged and (top, left) == (2, 1) else cell)
+    page.addElement(padding := table.TableRow(numberrowsrepeated=10**6))  # As LibreOffice writes
+    padding.addElement(table.TableCell(numbercolumnsrepeated=1024))
+    book.spreadsheet.addElement(page)
+    book.save(folder / "sheet.ods")
+    return folder / "sheet.ods"
+
+
+@pytest.mark.parametrize("write", [xlsx, xls, ods])
+def test_every_sort_of_workbook_is_read_and_a_merged_cell_belongs_to_each_row(folder, write):
+    assert read(write(folder, merged=False)) == MEANT
+    assert [row[1] for row in read(write(folder, merged=True))] == ["007", "007", "NA"]
+
+
+@pytest.mark.parametrize("column", range(4))
+def test_an_error_cell_is_named_alike_in_a_workbook_and_a_csv(folder, column):
+    rows = [ROWS[0], [*ROWS[1][:column], "#DIV/0!", *ROWS[1][column + 1 :]]]
+    for path in (workbook(folder, rows), sheet(folder, "\n".join(map(",".join, rows)))):
+        found = gather(path)
+        (said,) = found.remarks if column == 3 else [found.sources[0].problem]
+        assert f"row 2: {ROWS[0][column]} holds the spreadsheet's error #DIV/0!" in said
+        assert found.sources[0].columns == {}
+
+
+def test_a_columns_own_name_wins_and_a_missing_subject_column_is_pointed_out(folder):
+    found = gather(sheet(folder, "Image,path,Owner\nfront,Fälle/a.png,x"))
+    assert found.sources[0].columns == {"Image": "front", "Owner": "x"}
+    assert "if one of 'Image', 'Owner' holds the subjects" in found.remarks[0]
 
 
 def test_a_second_list_in_a_workbook_is_never_dropped_silently(folder):
@@ -90,14 +143,15 @@ def test_a_second_list_in_a_workbook_is_never_dropped_silently(folder):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.replace("path", "file"), "no 'path' column"),
+        (CLEAN.replace("path", "Datei"), "no 'path' column"),
+        (CLEAN.replace("path", "File").replace("brand", "Image"), "could each be the path"),
         (CLEAN.replace("brand", "Subject"), "2 columns are called 'subject'"),
         (CLEAN.replace("007", '"007'), "line 2 has a stray quotation mark"),
         (CLEAN.replace("鞋", "").encode("cp1252"), "line 2 is not UTF-8; save the sheet as"),
         (CLEAN.splitlines()[0], "no rows"),
         (b"", "no 'path' column"),
         (b"PK\x03\x04 and no more", "not a readable workbook"),
-        (b"\xd0\xcf\x11\xe0", "save it as XLSX"),
+        (b"\xd0\xcf\x11\xe0", "not a readable workbook"),
     ],
     ids=lambda _: "",
 )
@@ -136,6 +190,7 @@ def test_rows_of_one_sample_are_joined(folder):
 def test_oversized_sheets_are_refused_before_they_are_read(folder, monkeypatch):
     (problem,) = read(workbook(folder, change=lambda book: book.active.cell(10**6, 16_384, "x")))
     assert "row 1,000,000 and column 16,384" in problem
+    assert "a worksheet filled as far as" in read(ods(folder, False, repeats=9000))[0]
     with zipfile.ZipFile(bomb := workbook(folder), "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings2.xml", bytes(2_000_000))
     monkeypatch.setenv("VESTIGIA_MAX_SHEET_MB", "1")
@@ -147,31 +202,6 @@ def test_oversized_sheets_are_refused_before_they_are_read(folder, monkeypatch):
 def test_a_row_with_no_subject_among_labelled_ones_is_pointed_out(folder):
     outcome = Gallery(folder / "g", "toy").enroll(sheet(folder, CLEAN.replace("NA", "")))
     assert outcome.notices == ["Fälle/c.png: no subject is given, so it is 'c'"]
-
-
-def test_a_folder_keeps_names_intact_and_passes_over_clutter(tmp_path):
-    toy.save(tmp_path / "Fälle" / "鞋印 é.PNG", 1)
-    toy.save(tmp_path / "top.v2.jpeg", 2)
-    for clutter in ("Thumbs.db", ".DS_Store", "._top.jpeg", "@eaDir/top.jpg", "notes.pdf"):
-        (tmp_path / clutter).parent.mkdir(exist_ok=True)
-        (tmp_path / clutter).write_text("clutter")
-    sources = collect(tmp_path)
-    assert [source.subject for source in sources] == ["Fälle", "top.v2"]
-    assert sources[0].id.endswith("Fälle/鞋印 é.PNG")
-
-
-@pytest.mark.skipif(os.name != "posix", reason="links and pipes")
-def test_links_are_followed_and_what_is_no_file_is_named(tmp_path):
-    toy.save(tmp_path / "elsewhere" / "a.png", 1)
-    (inputs := tmp_path / "inputs").mkdir()
-    (inputs / "linked").symlink_to(tmp_path / "elsewhere")
-    (inputs / "loop").symlink_to(inputs)
-    (inputs / "broken.png").symlink_to(tmp_path / "absent")
-    os.mkfifo(inputs / "pipe.png")
-    found = [(source.subject, bool(source.problem)) for source in collect(inputs)]
-    assert found == [("broken", True), ("linked", False), ("pipe", True)]
-    assert collect(inputs / "pipe.png")[0].problem
-    assert collect("")[0].problem
 
 
 def test_a_recipe_comes_from_an_option_or_a_column_and_is_replayed(cli, folder):

@@ -38,8 +38,8 @@ BAD_IMAGES = {
     "not an image": lambda: b"hello",
     "no usable detail": lambda: encoded(np.full((50, 50), 200, np.uint8)),
     "VESTIGIA_MAX_MEGAPIXELS": declaring_900_megapixels,
-    "pages": lambda: encoded(
-        toy.pixels(1), "TIFF", save_all=True, append_images=[Image.fromarray(toy.pixels(2))]
+    "frames": lambda: encoded(
+        toy.pixels(1), "GIF", save_all=True, append_images=[Image.fromarray(toy.pixels(2))]
     ),
 }
 
@@ -90,7 +90,7 @@ def test_a_manifest_saved_by_excel_is_read_as_the_command_reads_it(api, tmp_path
     number = api.post("/galleries", json={"name": "Page", "kind": "toy"}).json()["number"]
     result = api.enroll([api.upload(p, p.relative_to(tmp_path).as_posix()) for p in paths], number)
     assert [f["error"] for f in result["failures"]] == [
-        "drop/list.csv row 8: there is no file scans\\absent.png"
+        "drop/list.csv row 8: there is no file scans/absent.png"
     ]
     by_command = Gallery(tmp_path / "command", "toy")
     by_command.enroll(folder / "list.csv")

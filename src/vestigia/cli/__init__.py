@@ -3,6 +3,7 @@
 import re
 import sys
 import traceback
+import warnings
 from contextlib import suppress
 from typing import Annotated
 
@@ -54,6 +55,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # Odd metadata does not spoil the pixels
     try:
         app(arguments, prog_name="vestigia")
     except SaidNo:

@@ -36,11 +36,14 @@ def search(
 ) -> None:
     """Rank the gallery's subjects for each probe."""
     from vestigia.method import SearchOptions
-    from vestigia.samples.inputs import collect
+    from vestigia.samples.inputs import collect, gather
 
     page = report_at(report, inputs)
     opened, results = vestigia.Gallery(gallery, scheduler=scheduler), []
-    sources = collect(inputs, ppi=ppi, recipe=recipe)
+    found = gather(inputs)
+    sources = collect(found.sources, ppi=ppi, recipe=recipe)
+    for line in found.left_out_lines:
+        output.say(line)
     asked = SearchOptions(upright, not no_mirror)
     with output.progress_bars() as progress:
         for result in opened.search_each(sources, asked, top=top, progress=progress):

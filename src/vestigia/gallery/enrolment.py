@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import fields, replace
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from vestigia import limits
 from vestigia.errors import InputError, VestigiaError
@@ -109,8 +109,11 @@ class Enroller:
             entry = job.entry
             if entry.key in enrolled:
                 self._mend_originals(job)
-            if entry.key in known:
-                self._note_repeat(entry, known[entry.key])
+            if first := known.get(entry.key):
+                names = {PureWindowsPath(each.sample).name for each in (entry, first)}
+                if entry.key not in enrolled or len(names) > 1:  # Not just a second run
+                    self._notice(entry, f"left out, because it is a copy of {first.sample}")
+                self._note_repeat(entry, first)
                 continue
             known[entry.key] = entry
             yield job

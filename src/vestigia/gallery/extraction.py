@@ -57,7 +57,7 @@ def attempt(
 ) -> Arrays | InputError:
     source = job.given or store.source(job.entry)
     try:
-        with room_for(sum(bytes_to_decode(image.file) for image in source.images)):
+        with room_for(sum(bytes_to_decode(i.file, i.page) for i in source.images)):
             arrays = extract(source.load(kind.plausible_mm))
         if job.given:
             store_originals(store, job.entry, source)

@@ -34,7 +34,7 @@ from vestigia.gallery.store import State, Store
 from vestigia.gallery.workers import SharedExtractor, SharedSearcher
 from vestigia.method import SearchOptions
 from vestigia.registry import Choice, choose
-from vestigia.samples.inputs import Inputs, RecipeInput, collect
+from vestigia.samples.inputs import Inputs, RecipeInput, collect, gather_to_enrol
 
 if TYPE_CHECKING:
     from vestigia.evaluation import Evaluation
@@ -92,9 +92,11 @@ class Gallery:
     ) -> Enrolment:
         """Add samples. An unusable one is listed in `failures`, and the rest are added."""
         self.choice  # noqa: B018 (a wrong kind or method is refused before any folder is made)
-        sources = collect(inputs, subject=subject, ppi=ppi, recipe=recipe)
+        found = gather_to_enrol(inputs, subject=subject, ppi=ppi, recipe=recipe)
         with self._extracting() as make_extractor, self.store.writing():
-            return Enroller(self.store, self.choice, progress, make_extractor).run(sources)
+            outcome = Enroller(self.store, self.choice, progress, make_extractor).run(found.sources)
+        outcome.notices.extend(found.notices)
+        return outcome
 
     @contextmanager
     def _extracting(self) -> Iterator[MakeExtractor]:

@@ -1,86 +1,155 @@
 """Pixels of any depth and colour mode as 8-bit grey, with no full-size copy on the way."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
 from vestigia.errors import InputError
 
-# Pixels converted at a time.
-BAND_PIXELS = 2**22
+# Pixels converted at a time: few enough to stay in the processor's cache.
+BAND_PIXELS = 2**17
 # Sensors fill the low bits of a deeper file, so white is the least of these that holds the image.
 WHITES = tuple(2**bits - 1 for bits in (8, 10, 12, 16, 20, 24, 28, 32))
 # Floating-point pixels that stay below this are on a scale of about 0 to 1.
 UNIT_SCALE_BELOW = 8
+# A deep picture's range is judged from about this many values, of which this share at each end
+# may be hot or dead pixels.
+SAMPLED_VALUES, STRAY_SHARE = 2**14, 5e-4
+# A deep picture that would keep fewer grey levels than this is stretched, unless it is noise.
+NARROW_LEVELS = 32
+# Averaging runs of this length leaves an eighth of the variance of noise, and most of a picture's.
+RUN_PX, MIN_SHARE_LEFT = 8, 0.3
 # Fewer grey levels than this between the darkest and the lightest part is sensor noise.
 MIN_GREY_RANGE = 6
 # Noise and specks are averaged over blocks of up to this side, leaving at least 64 blocks across.
 MAX_BLOCK_PX, MIN_BLOCKS = 8, 64
 
 
-def to_grey(image: Image.Image, stored_as: type | None = None) -> np.ndarray:
-    """`stored_as` is the pixels' true type, where Pillow's mode has the wrong sign."""
-    width, height = image.size
-    rows = max(1, BAND_PIXELS // width)
+@dataclass(frozen=True)
+class Levels:
+    """The values that become 0 and 255."""
 
-    def band(top: int) -> Image.Image:
-        return image if rows >= height else image.crop((0, top, width, min(top + rows, height)))
+    black: float
+    white: float
 
-    convert: Callable[[Image.Image], np.ndarray] = _shallow_grey
-    if stored_as or image.mode.startswith(("I", "F")):
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        if values.dtype == np.uint8:
+            return values
+        scaled = values.astype(np.result_type(values, np.float32))
+        scaled -= self.black
+        scaled *= 255 / (self.white - self.black)
+        return np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
 
-        def values(part: Image.Image) -> np.ndarray:
-            return np.asarray(part).view(stored_as) if stored_as else np.asarray(part)
 
-        parts = map(values, map(band, range(0, height, rows)))
-        black, white = _range(np.array([(part.min(), part.max()) for part in parts]))
-
-        def convert(part: Image.Image) -> np.ndarray:
-            return _scaled(values(part), black, white)
-
-    grey = np.empty((height, width), np.uint8)
-    for top in range(0, height, rows):
-        grey[top : top + rows] = convert(band(top))
+def array_to_grey(
+    values: np.ndarray,
+    mode: str | None = None,
+    alpha: np.ndarray | None = None,
+    premultiplied: bool = False,
+) -> np.ndarray:
+    """`mode` is L, L;I (white is zero), RGB or CMYK. Without it, a second or fourth channel is
+    the opacity. What is transparent is paper."""
+    values = np.atleast_3d(values)
+    if mode is None:
+        mode = "RGB" if values.shape[2] >= 3 else "L"
+        alpha = values[..., len(mode)] if values.shape[2] > len(mode) else None
+        values = values[..., : len(mode)]
+    if mode == "L" and alpha is None and values.dtype == np.uint8:
+        return np.ascontiguousarray(values[..., 0])
+    levels = _levels(values)
+    opacity = None if alpha is None else _opacity_levels(alpha)
+    grey = np.empty(values.shape[:2], np.uint8)
+    for rows in _bands(*grey.shape):
+        band = _luminance(levels.apply(values[rows]), mode)
+        if alpha is not None and opacity:
+            band = _on_paper(band, opacity.apply(alpha[rows]), premultiplied)
+        grey[rows] = band
     return grey
 
 
-def _shallow_grey(image: Image.Image) -> np.ndarray:
-    if image.mode == "LAB":
-        return np.asarray(image.getchannel("L"))
-    if not image.has_transparency_data:
-        return np.asarray(image.convert("L"))
-    # What is transparent is paper.
-    with_alpha = image if image.mode == "La" else image.convert("RGBA")
-    grey, alpha = with_alpha.convert("LA").split()
-    return np.asarray(Image.composite(grey, Image.new("L", image.size, 255), alpha))
+def image_to_grey(image: Image.Image) -> np.ndarray:
+    width, height = image.size
+    if image.mode.startswith(("I", "F")):
+        return array_to_grey(np.asarray(image))
+    grey = np.empty((height, width), np.uint8)
+    for rows in _bands(height, width):
+        band = image.crop((0, rows.start, width, rows.stop))
+        if band.has_transparency_data:
+            grey[rows] = array_to_grey(np.asarray(band.convert("RGBA").convert("LA")))
+        else:
+            grey[rows] = np.asarray(band.convert("L"))
+    return grey
 
 
 def eight_bit(values: np.ndarray) -> np.ndarray:
-    """A grey, RGB or RGBA array of any type."""
+    """An RGB or RGBA array of any type, in its colours."""
+    colours, alpha = values[..., :3], values[..., 3:]
+    parts = [_levels(colours).apply(colours)]
+    if alpha.size:
+        parts.append(_opacity_levels(alpha).apply(alpha))
+    return np.dstack(parts)
+
+
+def _bands(height: int, width: int) -> Iterator[slice]:
+    rows = max(1, BAND_PIXELS // width)
+    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
+
+
+def _luminance(band: np.ndarray, mode: str) -> np.ndarray:
+    if mode in ("L", "L;I"):
+        return band[..., 0] if mode == "L" else ~band[..., 0]
+    size = band.shape[1], len(band)
+    return np.asarray(Image.frombytes(mode, size, np.ascontiguousarray(band).data).convert("L"))
+
+
+def _on_paper(grey: np.ndarray, opacity: np.ndarray, premultiplied: bool) -> np.ndarray:
+    if opacity.min() == 255:
+        return grey
+    ink = grey if premultiplied else (grey * opacity.astype(np.uint16) + 127) // 255
+    return np.minimum(ink, opacity) + ~opacity
+
+
+def _levels(values: np.ndarray) -> Levels:
     if values.dtype == np.uint8:
-        return values
-    if values.ndim == 3 and values.shape[2] == 4:  # Opacity may be on a scale of its own
-        return np.dstack([eight_bit(values[..., :3]), eight_bit(values[..., 3])])
-    return _scaled(values, *_range(values))
+        return Levels(0, 255)
+    sampled = values[:: max(1, min(values.size // SAMPLED_VALUES, len(values) // 16))]
+    low, high = _range(values, sampled)
+    usual = _usual_levels(low, high, values.dtype)
+    is_narrow = 0 < (high - low) * 255 < NARROW_LEVELS * (usual.white - usual.black)
+    return Levels(low, high) if is_narrow and _has_structure(sampled.clip(low, high)) else usual
 
 
-def _range(values: np.ndarray) -> tuple[float, float]:
-    low, high = float(values.min()), float(values.max())
-    if not np.isfinite([low, high, high - low]).all():
+def _opacity_levels(alpha: np.ndarray) -> Levels:
+    """It may be on a scale of its own, so the most opaque pixel is taken as solid."""
+    return Levels(0, float(alpha.max()) or 1)
+
+
+def _range(values: np.ndarray, sampled: np.ndarray) -> tuple[float, float]:
+    """The least and greatest values, but for a few pixels far from all the rest."""
+    least, greatest = float(values.min()), float(values.max())
+    if not np.isfinite(greatest - least):
         raise InputError("the image holds NaN or infinite values")
+    ordered, strays = np.sort(sampled, axis=None), int(sampled.size * STRAY_SHARE)
+    low, high = float(ordered[strays]), float(ordered[-1 - strays])
+    reach = 2 * (high - low) or np.inf
+    return low if low - least > reach else least, high if greatest - high > reach else greatest
+
+
+def _usual_levels(low: float, high: float, dtype: np.dtype) -> Levels:
     if low < 0:
-        return low, max(high, low + 1e-12)
-    if high <= 1 or (values.dtype.kind == "f" and high < UNIT_SCALE_BELOW):
-        return 0, max(high, 1)
-    return 0, next((white for white in WHITES if high <= white), high)
+        return Levels(low, max(high, low + 1e-12))
+    if high <= 1 or (dtype.kind == "f" and high < UNIT_SCALE_BELOW):
+        return Levels(0, max(high, 1))
+    white = next((white for white in WHITES if high <= white), high)
+    return Levels(0, min(white, np.iinfo(dtype).max) if dtype.kind == "i" else white)
 
 
-def _scaled(values: np.ndarray, black: float, white: float) -> np.ndarray:
-    scaled = values.astype(np.result_type(values, np.float32))
-    scaled -= black
-    scaled *= 255 / (white - black)
-    return np.rint(scaled, out=scaled).astype(np.uint8)
+def _has_structure(rows: np.ndarray) -> bool:
+    runs = rows.shape[1] // RUN_PX
+    grey = rows[:, : runs * RUN_PX].mean(axis=2, dtype=float).reshape(-1, RUN_PX)
+    return bool(runs and grey.mean(axis=1).var() > MIN_SHARE_LEFT * grey.var())
 
 
 def is_blank(pixels: np.ndarray) -> bool:

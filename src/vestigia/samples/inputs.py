@@ -2,16 +2,21 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from vestigia.errors import InputError, VestigiaError
-from vestigia.samples.decode import IMAGE_SUFFIXES, encode_array
+from vestigia.samples import folders
+from vestigia.samples.decode import encode_array
+from vestigia.samples.gathered import Gathered
 from vestigia.samples.manifest import check_ppi, read_manifest
+from vestigia.samples.names import canonical, showable
 from vestigia.samples.sample import Sample
 from vestigia.samples.sheets import SHEET_SUFFIXES
 from vestigia.samples.source import ImageSource, SampleSource
@@ -19,10 +24,6 @@ from vestigia.samples.source import ImageSource, SampleSource
 Input: TypeAlias = str | os.PathLike[str] | np.ndarray | Sample | SampleSource
 Inputs: TypeAlias = Input | Iterable[Input]
 RecipeInput: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]  # A file, or its JSON
-
-# Where archivers, network drives and Windows keep previews and deleted files.
-SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"})
-NOT_A_FILE = "not a regular file (a broken link, a pipe or a device)"
 
 
 def collect(
@@ -32,26 +33,95 @@ def collect(
     ppi: float | None = None,
     recipe: RecipeInput | None = None,
 ) -> list[SampleSource]:
-    """In input order. An unusable input becomes a source with a `problem`, not an exception.
+    """In input order. An unusable input becomes a source with a `problem`, not an exception."""
+    return overridden(gather(inputs).sources, subject, ppi, recipe)
 
-    `subject`, `ppi` and `recipe` apply to every input, in place of what a manifest says.
-    """
-    said: dict[str, Any] = {}
+
+def gather(inputs: Inputs) -> Gathered:
+    """The sources, and the files in folders that are none."""
+    return Gathered.joined(map(_expand, _items(inputs)))
+
+
+def gather_to_enrol(
+    inputs: Inputs,
+    *,
+    subject: str | None = None,
+    ppi: float | None = None,
+    recipe: RecipeInput | None = None,
+) -> Gathered:
+    """Also keeps namesakes from different inputs apart, and names what a sheet does not list."""
+    items = _items(inputs)
+    parts = [_expand(item) for item in items]
+    paths = [Path(item) if isinstance(item, str | os.PathLike) else None for item in items]
+    sheets = [path for path in paths if path and _is_sheet(path)]
+    if subject is None:
+        parts = _kept_apart(parts, [None if path in sheets else path for path in paths])
+    whole = Gathered.joined(parts)
+    if sheets:
+        whole.left_out.extend(folders.unlisted_images(sheets, whole.sources))
+    return replace(whole, sources=overridden(whole.sources, subject, ppi, recipe))
+
+
+def overridden(
+    sources: list[SampleSource],
+    subject: str | None = None,
+    ppi: float | None = None,
+    recipe: RecipeInput | None = None,
+) -> list[SampleSource]:
+    """`subject`, `ppi` and `recipe` apply to every source, in place of what a manifest says."""
+    given: dict[str, Any] = {}
     if ppi is not None:
         check_ppi(ppi, ppi)
-        said |= {"ppi": float(ppi), "scale_source": "given"}
+        given |= {"ppi": float(ppi), "scale_source": "given"}
     if recipe is not None:
-        said["recipe"] = _plain_recipe(recipe)
-    if subject is not None and not (isinstance(subject, str) and subject.strip()):
-        raise VestigiaError(f"a subject's ID is text that is not blank, not {subject!r}")
-    single = isinstance(inputs, str | bytes | np.ndarray) or not isinstance(inputs, Iterable)
-    items: Iterable[Input] = [inputs] if single else inputs  # type: ignore[assignment, list-item]
-    sources = [source for item in items for source in _expand(item)]
+        given["recipe"] = _plain_recipe(recipe)
     if subject is not None:
-        sources = [replace(source, subject=subject.strip()) for source in sources]
-    if said:
-        sources = [replace(s, images=tuple(replace(i, **said) for i in s.images)) for s in sources]
+        if not (isinstance(subject, str) and subject.strip()):
+            raise VestigiaError(f"a subject's ID is text that is not blank, not {subject!r}")
+        sources = [replace(source, subject=canonical(subject.strip())) for source in sources]
+    if given:
+        sources = [replace(s, images=tuple(replace(i, **given) for i in s.images)) for s in sources]
     return sources
+
+
+def _items(inputs: Inputs) -> list[Input]:
+    single = isinstance(inputs, str | bytes | np.ndarray) or not isinstance(inputs, Iterable)
+    return [inputs] if single else list(inputs)  # type: ignore[arg-type, list-item]
+
+
+def _kept_apart(parts: list[Gathered], paths: Sequence[Path | None]) -> list[Gathered]:
+    """`left` of `A` and `left` of `B` become `A/left` and `B/left`, as under one parent."""
+    homes = [
+        path and Path(os.path.realpath(path if os.path.isdir(path) else path.parent))  # noqa: PTH112
+        for path in paths
+    ]
+    found_in: dict[str | None, set[Path]] = defaultdict(set)
+    for part, home in zip(parts, homes, strict=True):
+        for source in part.sources if home else ():
+            found_in[source.subject].add(home or Path())
+    shared = {name: places for name, places in found_in.items() if name and len(places) > 1}
+    if not shared:
+        return parts
+
+    def named(subject: str, home: Path) -> str:
+        levels = zip(*(place.parts for place in shared[subject]), strict=False)
+        depth = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+        return canonical(Path(*home.parts[depth:], subject).as_posix())
+
+    for part, home in zip(parts, homes, strict=True):
+        part.sources[:] = [
+            replace(source, subject=named(source.subject, home))
+            if home and source.subject in shared
+            else source
+            for source in part.sources
+        ]
+    subject, places = next(iter(shared.items()))
+    examples = " and ".join(repr(named(subject, home)) for home in sorted(places)[:2])
+    remark = (
+        f"namesakes in different folders are different subjects, such as {examples}; "
+        "if they are the same, enrol one folder at a time"
+    )
+    return [*parts, Gathered(remarks=[remark])]
 
 
 def collect_one(
@@ -71,26 +141,26 @@ def _plain_recipe(recipe: RecipeInput) -> dict[str, Any]:
     return parse_recipe(recipe).as_json()
 
 
-def _expand(item: Input) -> list[SampleSource]:
+def _expand(item: Input) -> Gathered:
     if isinstance(item, SampleSource):
-        return [item]
+        return Gathered([item])
     if not isinstance(item, str | os.PathLike | np.ndarray | Sample):
         raise VestigiaError(f"an input is a path or a NumPy array, not {type(item).__name__}")
     try:
         if isinstance(item, Sample):
-            return [_from_sample(item)]
+            return Gathered([_from_sample(item)])
         if isinstance(item, np.ndarray):
             content = encode_array(item)
             name = f"array-{hashlib.sha256(content).hexdigest()[:8]}"
-            return [SampleSource(name, None, (ImageSource(content, name),))]
+            return Gathered([SampleSource(name, None, (ImageSource(content, name),))])
         return _from_path(Path(item), os.fspath(item))
     except (InputError, OSError) as error:
         name = os.fspath(item) if isinstance(item, str | os.PathLike) else "array"
-        return [_unusable(name, getattr(error, "strerror", None) or str(error))]
+        return Gathered([_unusable(name, getattr(error, "strerror", None) or str(error))])
 
 
 def _unusable(name: str, problem: str) -> SampleSource:
-    return SampleSource(name, None, (), problem=problem)
+    return SampleSource(canonical(name), None, (), problem=showable(problem))
 
 
 def _from_sample(sample: Sample) -> SampleSource:
@@ -98,10 +168,11 @@ def _from_sample(sample: Sample) -> SampleSource:
         raise InputError("the sample has no pictures")
     if any(picture.mask is not None for picture in sample.pictures):
         raise InputError("a mask cannot be stored with a picture; give it as a recipe")
+    name = canonical(sample.id)
     images = tuple(
         ImageSource(
             encode_array(p.pixels),
-            sample.id,
+            name,
             p.ppi,
             "given" if p.ppi else "unknown",
             p.side,
@@ -109,49 +180,23 @@ def _from_sample(sample: Sample) -> SampleSource:
         )
         for p in sample.pictures
     )
-    return SampleSource(sample.id, sample.subject, images)
+    return SampleSource(name, sample.subject and canonical(sample.subject), images)
 
 
-def _from_path(path: Path, written: str) -> list[SampleSource]:
+def _is_sheet(path: Path) -> bool:
+    return path.suffix.lower() in SHEET_SUFFIXES and os.path.isfile(path)  # noqa: PTH113
+
+
+def _from_path(path: Path, written: str) -> Gathered:
     if not written or not path.exists():  # `Path` would take "" for the working folder
         raise InputError("there is no such file or folder")
     if path.is_dir():
-        return _from_folder(path)
+        found = folders.from_folder(path)
+        if not found.sources:
+            found.sources.append(_unusable(written, "the folder holds no images"))
+        return found
     if not path.is_file():
-        raise InputError(NOT_A_FILE)
-    if path.suffix.lower() in SHEET_SUFFIXES:
+        raise InputError(folders.NOT_A_FILE)
+    if _is_sheet(path):
         return read_manifest(path)
-    return [SampleSource(written, path.stem, (ImageSource(path, written),))]
-
-
-def subject_in_folder(relative: Path) -> str:
-    """An image in a subfolder takes that folder's name, any other its own stem."""
-    return relative.parent.name or relative.stem
-
-
-def _from_folder(folder: Path) -> list[SampleSource]:
-    sources = list(_walk(folder, Path(), frozenset()))
-    if not sources:
-        raise InputError("the folder holds no images")
-    return sources
-
-
-def _walk(folder: Path, relative: Path, above: Set[Path]) -> Iterator[SampleSource]:
-    """Links are followed, except back to a folder `above`. What cannot be read is named."""
-    if (real := folder.resolve()) in above:
-        return
-    try:
-        children = sorted(os.scandir(folder), key=lambda child: child.name)
-    except OSError as error:
-        yield _unusable(folder.as_posix(), f"cannot read the folder: {error.strerror}")
-        return
-    for child in children:
-        if child.name.startswith(".") or child.name in SYSTEM_FOLDERS:
-            continue
-        path = folder / child.name
-        if os.path.isdir(path):  # noqa: PTH112 (Path's raises where it may not look)
-            yield from _walk(path, relative / child.name, above | {real})
-        elif path.suffix.lower() in IMAGE_SUFFIXES:
-            name, subject = path.as_posix(), subject_in_folder(relative / child.name)
-            problem = None if os.path.isfile(path) else NOT_A_FILE  # noqa: PTH113
-            yield SampleSource(name, subject, (ImageSource(path, name),), problem=problem)
+    return folders.from_file(path, written, canonical(path.stem))

@@ -1,22 +1,27 @@
-"""CSV and XLSX sheets as rows of text, however they were saved."""
+"""CSV, XLSX, XLS and ODS sheets as rows of text, however they were saved."""
 
 import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from vestigia import limits
 from vestigia.errors import InputError
+from vestigia.samples.names import canonical
 
 SHEET_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods"})
 DELIMITERS = ",;\t|"
 # How far down a header is looked for, below titles and notes.
 TITLE_ROWS, TITLE_CHARACTERS = 100, 2**18
 
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+# How much a row looks like the header: 0 if it cannot be.
+Likeness = Callable[[Sequence[str]], int]
 Rows = Iterator[tuple[int, list[str]]]
 
 
@@ -26,29 +31,20 @@ class Table:
     rows: Rows  # Each filled row below the header, with its number as a spreadsheet shows it
 
 
-def read_table(path: Path, key_column: str) -> Table:
-    """The table whose header has `key_column`. Cells are stripped of surrounding space."""
+def read_table(path: Path, likeness: Likeness) -> Table | None:
+    """The table below the likeliest header, if any. Cells are stripped of surrounding space."""
     limits.SHEET_BYTES.check(path.stat().st_size, "the sheet")
     content = path.read_bytes()
-    if path.suffix.lower() in (".xls", ".ods") or content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("this kind of workbook cannot be read; save it as XLSX, with no password")
-    if content.startswith(b"PK\x03\x04"):
-        from vestigia.samples.workbook import worksheets
+    if not content.startswith(WORKBOOK_STARTS):
+        return _csv_table(content, likeness)
+    from vestigia.samples.workbook import worksheets
 
-        tables = {name: _table(rows, key_column) for name, rows in worksheets(content)}
-        found = {name: table for name, table in tables.items() if table}
-        if len(found) > 1:
-            names = ", ".join(map(repr, found))
-            raise InputError(
-                f"several worksheets have a '{key_column}' column ({names}); "
-                "save each as a file of its own"
-            )
-        table = next(iter(found.values()), None)
-    else:
-        table = _csv_table(_text(content), key_column)
-    if table is None:
-        raise InputError(f"no '{key_column}' column was found")
-    return table
+    tables = {name: _table(rows, likeness) for name, rows in worksheets(content)}
+    found = {name: table for name, table in tables.items() if table}
+    if len(found) > 1:
+        names = ", ".join(map(repr, found))
+        raise InputError(f"several worksheets list files ({names}); save each as a file of its own")
+    return next(iter(found.values()), None)
 
 
 def text_encoding(start: bytes) -> str:
@@ -67,17 +63,19 @@ def _text(content: bytes) -> str:
         ) from error
 
 
-def _csv_table(text: str, key_column: str) -> Table | None:
-    """Split at whichever delimiter gives the widest header."""
+def _csv_table(content: bytes, likeness: Likeness) -> Table | None:
+    """Split at whichever delimiter gives the likeliest header, and then the widest."""
+    # A note in any encoding is simply no table.
+    start = content[:TITLE_CHARACTERS].decode(text_encoding(content), errors="replace")
 
-    def header_width(delimiter: str) -> int:
-        table = _table(_csv_rows(text[:TITLE_CHARACTERS], delimiter, strict=False), key_column)
-        return len(table.header) if table else 0
+    def fit(delimiter: str) -> tuple[int, int]:
+        table = _table(_csv_rows(start, delimiter, strict=False), likeness)
+        return (likeness(table.header), len(table.header)) if table else (0, 0)
 
-    delimiter = max(DELIMITERS, key=header_width)
-    if not header_width(delimiter):
+    delimiter = max(DELIMITERS, key=fit)
+    if not any(fit(delimiter)):
         return None
-    return _table(_csv_rows(text, delimiter, strict=True), key_column)
+    return _table(_csv_rows(_text(content), delimiter, strict=True), likeness)
 
 
 def _csv_rows(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
@@ -94,13 +92,15 @@ def _csv_rows(text: str, delimiter: str, strict: bool) -> Iterator[list[str]]:
             raise InputError(f"line {done + 1} has a stray quotation mark ({error})") from error
 
 
-def _table(cells: Iterable[list[str]], key_column: str) -> Table | None:
+def _table(cells: Iterable[list[str]], likeness: Likeness) -> Table | None:
     rows = enumerate(([cell.strip() for cell in row] for row in cells), start=1)
-    top = (row for _, row in islice(rows, TITLE_ROWS))
-    header = next((row for row in top if key_column in map(str.casefold, row)), None)
-    if header is None:
+    top = list(islice(rows, TITLE_ROWS))
+    number, written = max(top, key=lambda numbered: likeness(numbered[1]), default=(0, []))
+    if not likeness(written):
         return None
+    header = list(map(canonical, written))
     for name, count in Counter(map(str.casefold, filter(None, header))).items():
         if count > 1:
             raise InputError(f"{count} columns are called '{name}'; give each its own name")
-    return Table(header, ((number, row) for number, row in rows if any(row) and row != header))
+    below = chain(top[number:], rows)
+    return Table(header, ((number, row) for number, row in below if any(row) and row != written))

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from vestigia.errors import InputError
-from vestigia.samples.decode import Decoded, decode
+from vestigia.samples.decode import Decoded, decode, page_count
+from vestigia.samples.names import showable
 from vestigia.samples.sample import MM_PER_INCH, Picture, Sample
 
 SizeRange = tuple[float, float]
@@ -30,6 +31,16 @@ class ImageSource:
     side: str | None = None
     view: str | None = None
     recipe: Mapping[str, Any] | None = None  # Plain JSON, as `recipe.read_recipe` gives it
+    page: int = 0  # From 1, in a file that has several
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} page {self.page}" if self.page else self.name
+
+    def pages(self) -> list["ImageSource"]:
+        """Itself, unless its file has several pages."""
+        count = page_count(self.file)
+        return [replace(self, page=page + 1) for page in range(count)] if count > 1 else [self]
 
     def read(self) -> bytes:
         if isinstance(self.file, bytes):
@@ -38,10 +49,10 @@ class ImageSource:
             return self.file.read_bytes()
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
-            raise InputError(f"cannot read {self.file}: {cause}") from error
+            raise InputError(showable(f"cannot read {self.file}: {cause}")) from error
 
     def load(self, plausible_mm: SizeRange) -> Picture:
-        decoded = decode(self.file)
+        decoded = decode(self.file, self.page)
         ppi, source = self.ppi, self.scale_source
         if ppi is None and (tagged := believed_ppi(decoded, plausible_mm)):
             ppi, source = tagged, "tag"
@@ -73,13 +84,14 @@ class SampleSource:
             try:
                 pictures.append(image.load(plausible_mm))
             except InputError as error:
-                if image.name == self.id:
+                if image.label == self.id:
                     raise
-                raise InputError(f"{image.name}: {error}") from error
+                raise InputError(f"{image.label}: {error}") from error
         return Sample(tuple(pictures), self.id, self.subject)
 
     @property
     def default_subject(self) -> str:
         """The subject to enrol under when none is given: the sample's ID, or its file's stem."""
-        is_path = self.images[0].name == self.id
-        return Path(self.id.replace("\\", "/")).stem or "unnamed" if is_path else self.id
+        if self.images[0].label != self.id:
+            return self.id
+        return Path(self.images[0].name.replace("\\", "/")).stem or "unnamed"

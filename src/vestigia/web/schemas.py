@@ -78,12 +78,17 @@ class Uploaded(BaseModel):
     sha256: Digest
 
 
+class Pages(BaseModel):
+    pages: int
+
+
 class Image(Request):
     sha256: Digest
     name: Name = Field(description="A label, with any subfolder. It is never used as a path.")
     side: Literal["left", "right"] | None = None
     view: Name | None = None
     recipe: Recipe | None = None
+    page: int = Field(default=0, ge=0, description="From 1, in a PDF or TIFF that has several")
 
 
 class NewEnrolment(Request):

@@ -84,9 +84,9 @@ class Workspace:
             raise HTTPException(404, "the file is no longer held; drop it in again")
         return path
 
-    def photograph(self, digest: str) -> Decoded:
+    def photograph(self, digest: str, page: int) -> Decoded:
         path = self.file(digest)
-        return self._photographs.get(digest, lambda: decode(path))
+        return self._photographs.get((digest, page), lambda: decode(path, page))
 
     def forget(self, digests: Iterable[str]) -> None:
         """Drop every copy and picture that this run holds of erased files."""

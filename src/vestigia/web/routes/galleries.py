@@ -11,7 +11,7 @@ from vestigia.gallery.results import Progress
 from vestigia.registry import find_kind
 from vestigia.report.pictures import as_jpeg, contact_sheet
 from vestigia.web import schemas
-from vestigia.web.dropped import sources_of
+from vestigia.web.dropped import gather_dropped
 from vestigia.web.jobs import Job
 from vestigia.web.routes.answers import JPEG, THUMBNAIL_PX, jpeg
 from vestigia.web.workspace import Open, Workspace
@@ -96,10 +96,8 @@ def enroll(workspace: Open, gallery: int, new: schemas.NewEnrolment) -> Job:
 
     def work(progress: Progress) -> dict[str, Any]:
         try:
-            sources = sources_of(new, files, workspace.uploads.folder)
-            outcome = workspace.gallery(gallery).enroll(
-                sources, subject=new.subject, ppi=new.ppi, progress=progress
-            )
+            found = gather_dropped(new, files)
+            outcome = workspace.gallery(gallery).enroll(found.sources, progress=progress)
         finally:
             if not new.keep_uploads:
                 workspace.uploads.release(image.sha256 for image in new.files)
@@ -107,7 +105,7 @@ def enroll(workspace: Open, gallery: int, new: schemas.NewEnrolment) -> Job:
             "added": len(outcome.added),
             "already_enrolled": len(outcome.already_enrolled),
             "failures": [asdict(failure) for failure in outcome.failures],
-            "notices": outcome.notices,
+            "notices": outcome.notices + found.notices,
         }
 
     return workspace.jobs.start(Job("enroll", gallery), work)

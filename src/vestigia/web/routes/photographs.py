@@ -3,10 +3,11 @@
 from typing import Annotated
 
 import numpy as np
-from fastapi import APIRouter, Path, Request, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 
 from vestigia.registry import KINDS, find_kind
 from vestigia.report.pictures import as_jpeg, reduced
+from vestigia.samples.decode import page_count
 from vestigia.samples.preparation import lay_out
 from vestigia.samples.recipe import Recipe
 from vestigia.samples.ruler import read_ruler
@@ -19,6 +20,7 @@ from vestigia.web.workspace import Open
 router = APIRouter(tags=["Photographs"])
 
 Digest = Annotated[str, Path(pattern=schemas.DIGEST_PATTERN)]
+Page = Annotated[int, Query(ge=0, description="From 1, in a PDF or TIFF that has several")]
 LEVEL_PERCENTILES = (2, 98)
 RAW_BODY = {"requestBody": {"required": True, "content": {"application/octet-stream": {}}}}
 
@@ -35,10 +37,16 @@ def release_upload(workspace: Open, sha256: Digest) -> None:
     workspace.uploads.release([sha256])
 
 
+@router.get("/photographs/{sha256}/pages")
+def count_pages(workspace: Open, sha256: Digest) -> schemas.Pages:
+    """How many pictures the file holds."""
+    return schemas.Pages(pages=page_count(workspace.file(sha256)))
+
+
 @router.get("/photographs/{sha256}")
-def describe_photograph(workspace: Open, sha256: Digest) -> schemas.Photograph:
+def describe_photograph(workspace: Open, sha256: Digest, page: Page = 0) -> schemas.Photograph:
     """The upright size of an uploaded, searched or enrolled image, or why it cannot be used."""
-    decoded = workspace.photograph(sha256)
+    decoded = workspace.photograph(sha256, page)
     height, width = decoded.pixels.shape
     tags = {name: believed_ppi(decoded, find_kind(name).plausible_mm) for name in KINDS}
     believed = {name: ppi for name, ppi in tags.items() if ppi}
@@ -47,32 +55,34 @@ def describe_photograph(workspace: Open, sha256: Digest) -> schemas.Photograph:
 
 
 @router.get("/photographs/{sha256}/picture", **PNG)
-def photograph_picture(workspace: Open, sha256: Digest) -> Response:
+def photograph_picture(workspace: Open, sha256: Digest, page: Page = 0) -> Response:
     """Upright and grey, as a recipe finds it."""
-    return close_up(Picture(workspace.photograph(sha256).pixels))
+    return close_up(Picture(workspace.photograph(sha256, page).pixels))
 
 
 @router.get("/photographs/{sha256}/thumbnail", **JPEG)
-def photograph_thumbnail(workspace: Open, sha256: Digest) -> Response:
+def photograph_thumbnail(workspace: Open, sha256: Digest, page: Page = 0) -> Response:
     """The same, small."""
 
     def draw() -> bytes:
-        return as_jpeg(workspace.photograph(sha256).pixels, THUMBNAIL_PX)
+        return as_jpeg(workspace.photograph(sha256, page).pixels, THUMBNAIL_PX)
 
-    return jpeg(workspace.thumbnails.get(("photograph", sha256), draw))
+    return jpeg(workspace.thumbnails.get(("photograph", sha256, page), draw))
 
 
 @router.post("/photographs/{sha256}/placement")
-def place_photograph(workspace: Open, sha256: Digest, recipe: Recipe) -> schemas.Placement:
+def place_photograph(
+    workspace: Open, sha256: Digest, recipe: Recipe, page: Page = 0
+) -> schemas.Placement:
     """Check a recipe, and say where its perspective and turn put the photograph."""
-    layout = lay_out(recipe, workspace.photograph(sha256).pixels.shape[::-1])
+    layout = lay_out(recipe, workspace.photograph(sha256, page).pixels.shape[::-1])
     return schemas.Placement(matrix=layout.matrix.tolist(), bounds=layout.bounds, ppi=layout.ppi)
 
 
 @router.get("/photographs/{sha256}/ruler")
-def find_ruler(workspace: Open, sha256: Digest) -> schemas.RulerFound | None:
+def find_ruler(workspace: Open, sha256: Digest, page: Page = 0) -> schemas.RulerFound | None:
     """The software's reading of a ruler in the photograph, for a person to confirm, or null."""
-    if (reading := read_ruler(workspace.photograph(sha256).pixels)) is None:
+    if (reading := read_ruler(workspace.photograph(sha256, page).pixels)) is None:
         return None
     start, end = ((x + 0.5, y + 0.5) for x, y in (reading.start, reading.end))
     return schemas.RulerFound(ppi=reading.ppi, points=(start, end), length_mm=reading.length_mm)

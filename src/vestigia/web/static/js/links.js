@@ -50,9 +50,9 @@ function pairs(gallery, task) {
   const { pairs, failures } = task.result;
   const card = ({ a, b, score, pose }, place) => {
     const compare = guarded(async () => {
-      const images = a.images.map(({ sha256, name, side, view, recipe, ppi }) => {
+      const images = a.images.map(({ sha256, page, name, side, view, recipe, ppi }) => {
         const scale = ppi && !recipe?.ruler && !recipe?.rectangle ? { ppi } : {};
-        return { sha256, name, side, view, recipe: { ...scale, ...recipe } };
+        return { sha256, page, name, side, view, recipe: { ...scale, ...recipe } };
       });
       const asked = {
         galleries: [gallery.number],

@@ -12,6 +12,7 @@ import {
   distance,
   fromRows,
 } from "../geometry.js";
+import { imagePath } from "./images.js";
 
 // The server's placement for each rectangle, keyed by the recipe's own object.
 const placements = new WeakMap();
@@ -33,7 +34,7 @@ export class Editor extends EventTarget {
 
   /** Have the server check a recipe and work out its perspective. It must precede any edit to it. */
   async check(recipe) {
-    const path = `/photographs/${this.image.sha256}/placement`;
+    const path = imagePath(this.image, "/placement");
     await post(path, recipe);
     if (recipe.rectangle)
       placements.set(recipe.rectangle, await post(path, { rectangle: recipe.rectangle }));

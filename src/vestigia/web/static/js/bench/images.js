@@ -1,6 +1,6 @@
-// The images on the bench: { sha256, name, side, view, sample, facts, recipe, undo, redo }.
+// The images on the bench: { sha256, page, name, side, view, sample, facts, recipe, undo, redo }.
 
-import { erase, get } from "../api.js";
+import { address, erase, get } from "../api.js";
 import { upload } from "../files.js";
 import { session } from "../session.js";
 
@@ -14,19 +14,29 @@ export function recipeFile({ facts, recipe }) {
   return steps.length ? { size: [facts.width, facts.height], ...Object.fromEntries(steps) } : null;
 }
 
+/** Where the API tells `what` of an image, such as its "/ruler". */
+export const imagePath = ({ sha256, page }, what = "") =>
+  `/photographs/${sha256}${what}?page=${page}`;
+
+export const imageAddress = ({ sha256, page }, what) =>
+  address(`/photographs/${sha256}${what}`, { page });
+
+export const labelOf = ({ name, page }) => (page ? `${name} page ${page}` : name);
+
 /** As the API takes it. */
 export function described(image) {
-  const { sha256, name, side, view } = image;
-  return { sha256, name, side, view, recipe: recipeFile(image) };
+  const { sha256, page, name, side, view } = image;
+  return { sha256, page, name, side, view, recipe: recipeFile(image) };
 }
 
 async function add(said, sample, uploaded) {
-  const { sha256, name, side = null, view = null } = said;
-  const facts = await get(`/photographs/${sha256}`);
+  const { sha256, page = 0, name, side = null, view = null } = said;
+  const facts = await get(imagePath({ sha256, page }));
   const recipe = { ...said.recipe };
   if (said.ppi && !recipe.ruler && !recipe.rectangle) recipe.ppi ??= said.ppi;
   session.images.push({
     sha256,
+    page,
     name,
     side,
     view,
@@ -40,14 +50,19 @@ async function add(said, sample, uploaded) {
   session.current = session.images.length - 1;
 }
 
-export async function addFile({ file, name }, sample = newSample()) {
+/** Each page becomes a sample, unless `sample` is given. The first holds the upload for all. */
+export async function addFile({ file, name }, sample) {
   const sha256 = await upload(file);
-  try {
-    await add({ sha256, name }, sample, true);
-  } catch (error) {
-    await erase(`/uploads/${sha256}`);
-    throw error;
+  const { pages } = await get(`/photographs/${sha256}/pages`);
+  const problems = [];
+  for (let place = 0; place < pages; place++) {
+    const page = pages > 1 ? place + 1 : 0;
+    await add({ sha256, page, name }, sample ?? newSample(), problems.length === place).catch(
+      ({ message }) => problems.push(page ? `page ${page}: ${message}` : message),
+    );
   }
+  if (problems.length === pages) await erase(`/uploads/${sha256}`);
+  if (problems.length) throw new Error(problems.join("; "));
 }
 
 /** Bring back a sample that was searched or enrolled, unless it is still here unchanged. */
@@ -55,7 +70,10 @@ export async function putOnBench(images) {
   const sample = newSample();
   for (const said of images) {
     const same = session.images.findIndex(
-      (image) => image.sha256 === said.sha256 && sameSteps(recipeFile(image), said.recipe),
+      (image) =>
+        image.sha256 === said.sha256 &&
+        image.page === (said.page ?? 0) &&
+        sameSteps(recipeFile(image), said.recipe),
     );
     if (same >= 0 && sampleOf(session.images[same]).length === images.length)
       session.current = same;
@@ -79,5 +97,8 @@ function sameSteps(first, second) {
 export async function takeOff(image) {
   session.images.splice(session.images.indexOf(image), 1);
   session.current = Math.max(0, Math.min(session.current, session.images.length - 1));
-  if (image.uploaded) await erase(`/uploads/${image.sha256}`);
+  const otherPage = session.images.find(({ sha256, page }) => page && sha256 === image.sha256);
+  if (!image.uploaded) return;
+  if (otherPage && !otherPage.uploaded) otherPage.uploaded = true;
+  else await erase(`/uploads/${image.sha256}`);
 }

@@ -4,6 +4,7 @@ import { get } from "../api.js";
 import { field, fill, h, positiveNumber } from "../dom.js";
 import { between, distance, rounded } from "../geometry.js";
 import { ppi } from "../words.js";
+import { imagePath } from "./images.js";
 import { dragPoint, label, line, ring } from "./marks.js";
 
 export const NO_SCALE = { ppi: undefined, ruler: undefined, rectangle: undefined };
@@ -85,7 +86,7 @@ export function scaleTool(editor, taggedPpi) {
   }
 
   // The offer is a convenience: without it, the two clicks still work.
-  get(`/photographs/${editor.image.sha256}/ruler`).then(
+  get(imagePath(editor.image, "/ruler")).then(
     (found) => {
       reading = found;
       editor.announce();

@@ -1,6 +1,6 @@
 // The Photograph screen: bring in a probe, write its recipe, and search.
 
-import { about, address, get } from "../api.js";
+import { about, get } from "../api.js";
 import { download, emptyState, field, fill, h, isTyping, select } from "../dom.js";
 import { acceptDrops, hasSuffix, picker } from "../files.js";
 import { icon, iconButton } from "../icons.js";
@@ -8,7 +8,7 @@ import { guarded, warn } from "../notices.js";
 import { session } from "../session.js";
 import { cropTool } from "./crop.js";
 import { Editor } from "./editor.js";
-import { addFile, recipeFile, sampleOf, takeOff } from "./images.js";
+import { addFile, imageAddress, labelOf, recipeFile, sampleOf, takeOff } from "./images.js";
 import { paintTool } from "./paint.js";
 import { perspectiveTool } from "./perspective.js";
 import { scaleTool } from "./scale.js";
@@ -94,18 +94,18 @@ function tray(show, receive) {
       session.current = place;
       return show();
     });
-    const picture = h("img", { src: address(`/photographs/${image.sha256}/thumbnail`), alt: "" });
+    const picture = h("img", { src: imageAddress(image, "/thumbnail"), alt: "" });
     return h(
       ".held",
       h(
         "button",
-        { title: image.name, ariaCurrent: String(place === session.current), onclick: open },
+        { title: labelOf(image), ariaCurrent: String(place === session.current), onclick: open },
         picture,
-        h("small", image.name),
+        h("small", image.page ? `Page ${image.page}` : image.name),
       ),
       iconButton(
         "close",
-        `Close ${image.name}`,
+        `Close ${labelOf(image)}`,
         guarded(() => takeOff(image).then(show)),
       ),
     );

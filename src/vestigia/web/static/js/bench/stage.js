@@ -1,11 +1,11 @@
 // The photograph as its recipe leaves it, with the current tool's marks on top.
 
-import { address } from "../api.js";
 import { fill, h, svg } from "../dom.js";
 import { apply, corners, distance } from "../geometry.js";
 import { iconButton } from "../icons.js";
 import { toneFilter } from "../tone.js";
 import { Viewport, pointerIn } from "../viewport.js";
+import { imageAddress } from "./images.js";
 
 const PAINT_CANVAS_PX = 2048;
 const GRAB_PX = 11;
@@ -20,7 +20,7 @@ export function stage(editor, currentTool, signal) {
   const size = { width: `${width}px`, height: `${height}px` };
   const reduction = Math.min(1, PAINT_CANVAS_PX / Math.max(width, height));
   const photo = h("img", {
-    src: address(`/photographs/${editor.image.sha256}/picture`),
+    src: imageAddress(editor.image, "/picture"),
     alt: editor.image.name,
     style: size,
   });

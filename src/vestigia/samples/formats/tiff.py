@@ -1,0 +1,125 @@
+"""TIFF, decoded by tifffile."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, BinaryIO
+
+import numpy as np
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile
+
+from vestigia.errors import InputError
+from vestigia.numerics.threads import spare_threads
+from vestigia.samples.formats import raw
+from vestigia.samples.formats.page import UNITS_PER_INCH, Page, Pages, Resolution
+from vestigia.samples.grey import array_to_grey
+
+INCH = 2  # The unit where a TIFF names none
+# Compressed data read at a time. tifffile's own 256 MB would add a third to an A3 scan's memory.
+BUFFER_BYTES = 2**24
+# How `array_to_grey` is to read each photometric interpretation. The first channel of Lab and
+# YCbCr is the grey picture already.
+MODES = {
+    PHOTOMETRIC.MINISBLACK: "L", PHOTOMETRIC.MINISWHITE: "L", PHOTOMETRIC.PALETTE: "L",
+    PHOTOMETRIC.CIELAB: "L", PHOTOMETRIC.ICCLAB: "L", PHOTOMETRIC.YCBCR: "L",
+    PHOTOMETRIC.RGB: "RGB", PHOTOMETRIC.SEPARATED: "CMYK",
+}  # fmt: skip
+JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
+CAMERA_TAGS = ("ExposureTime", "FocalLength")
+
+
+@contextmanager
+def open_pages(file: BinaryIO) -> Iterator[Pages]:
+    # Microscopes' dialects are turned off, since their pages would come without tags.
+    with TiffFile(file, is_lsm=False, is_ndpi=False, is_scanimage=False) as tiff:
+        pages: list[Any] = list(tiff.pages)
+        if not pages:
+            raise ValueError("it has no page")
+        if _is_raw(pages[0]):
+            with raw.open_pages(file) as developed:
+                yield developed
+        else:
+            pictures = [page for page in pages if not (page.is_reduced or page.is_mask)]
+            yield [partial(_page, file, page) for page in pictures or pages[:1]]
+
+
+def _is_raw(first: Any) -> bool:
+    """Many cameras' files are TIFFs whose first page is a preview, which must not stand in."""
+    is_preview = first.is_reduced and first.subifds
+    return bool("DNGVersion" in first.tags or first.photometric == PHOTOMETRIC.CFA or is_preview)
+
+
+def _page(file: BinaryIO, page: Any) -> Page:
+    if page.photometric not in MODES or page.dtype is None or page.dtype.kind not in "buif":
+        raise InputError("the TIFF's kind of pixels cannot be read; save it as grey or RGB")
+    if page.imagedepth > 1:
+        raise InputError("the TIFF holds a volume; save each slice as a page of its own")
+    return Page(
+        page.imagewidth,
+        page.imagelength,
+        partial(_grey, file, page),
+        _resolution(page.tags),
+        page.tags.valueof("Orientation", 1),
+        page.samplesperpixel * page.dtype.itemsize,
+    )
+
+
+def _resolution(tags: Any) -> Resolution:
+    # Scanners name their maker too, but give no exposure.
+    if any(name in tags or name in tags.valueof("ExifTag", {}) for name in CAMERA_TAGS):
+        return Resolution()
+    across, down = (tags.valueof(name) for name in ("XResolution", "YResolution"))
+    unit = UNITS_PER_INCH.get(tags.valueof("ResolutionUnit", INCH))
+    return Resolution.tagged(_ratio(across), _ratio(down), unit)
+
+
+def _ratio(value: Any) -> Any:
+    return value[0] / value[1] if isinstance(value, tuple) and value[1] else value
+
+
+def _grey(file: BinaryIO, page: Any) -> np.ndarray:
+    _check_whole(page)
+    values, mode = _values(file, page)
+    colours = len(mode)
+    if values.dtype == bool:
+        values = values.view(np.uint8)
+    if page.photometric == PHOTOMETRIC.PALETTE:
+        return _palette_greys(page.colormap)[values[..., 0]]
+    if page.bitspersample < 8:
+        values *= 255 // (2**page.bitspersample - 1)
+    if page.photometric == PHOTOMETRIC.MINISWHITE:
+        mode = "L;I"
+    extra = page.extrasamples[0] if page.extrasamples else EXTRASAMPLE.UNSPECIFIED
+    has_alpha = extra != EXTRASAMPLE.UNSPECIFIED and values.shape[2] > colours
+    alpha = values[..., -len(page.extrasamples)] if has_alpha else None
+    return array_to_grey(values[..., :colours], mode, alpha, extra == EXTRASAMPLE.ASSOCALPHA)
+
+
+def _palette_greys(colormap: np.ndarray) -> np.ndarray:
+    colours = colormap >> 8 if colormap.max() > 255 else colormap  # Some writers use 8 bits
+    return array_to_grey(colours.T[np.newaxis].astype(np.uint8))[0]
+
+
+def _check_whole(page: Any) -> None:
+    """tifffile would fill a missing strip with black."""
+    strips = list(zip(page.dataoffsets, page.databytecounts, strict=True))
+    size = page.parent.filehandle.size
+    is_missing = any(not start or not count or start + count > size for start, count in strips)
+    # Some writers overstate the length of uncompressed pixels, which tifffile counts for itself.
+    if (is_missing and not page.is_contiguous) or len(strips) < np.prod(page.chunked):
+        raise ValueError("some of its pixels are missing")
+
+
+def _values(file: BinaryIO, page: Any) -> tuple[np.ndarray, str]:
+    """Rows, columns and channels, and what the channels mean."""
+    is_ycbcr = page.photometric == PHOTOMETRIC.YCBCR
+    if is_ycbcr and page.compression not in JPEG and page.is_subsampled:
+        from imagecodecs import tiff_decode  # tifffile leaves these to libtiff
+
+        file.seek(0)
+        return tiff_decode(file.read(), index=page.index, asrgb=True), "RGB"
+    stored = page.asarray(squeeze=False, maxworkers=spare_threads(), buffersize=BUFFER_BYTES)
+    planes = stored[:, 0]  # Separate channels, rows, columns, interleaved channels
+    values = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
+    comes_as_rgb = is_ycbcr and page.compression in JPEG and len(planes) == 1
+    return values, "RGB" if comes_as_rgb else MODES[page.photometric]
