@@ -61,7 +61,7 @@ def array_to_grey(
     levels = _levels(values)
     opacity = None if alpha is None else _opacity_levels(alpha)
     grey = np.empty(values.shape[:2], np.uint8)
-    for rows in _bands(*grey.shape):
+    for rows in _bands(len(grey), grey.shape[1]):
         band = _luminance(levels.apply(values[rows]), mode)
         if alpha is not None and opacity:
             band = _on_paper(band, opacity.apply(alpha[rows]), premultiplied)

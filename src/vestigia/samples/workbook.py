@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from typing import Any
 from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
@@ -92,7 +93,7 @@ def _rows(
     sheet = book.get_sheet_by_name(name, load_merged_cells=ods_merges is None)
     last_row, last_column = sheet.end or (0, 0)
     _check_extent(last_row + 1, last_column + 1)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     if ods_merges is None:
         merges = [(top, left, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges]
     else:

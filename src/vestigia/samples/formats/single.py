@@ -98,24 +98,24 @@ def _grey(file: BinaryIO, image: Image.Image) -> np.ndarray:
 def _exif(file: BinaryIO, image: Image.Image) -> dict[int, Any]:
     """Damaged metadata counts as none."""
     try:
-        if image.format == "PNG":
-            image.info |= _png_exif(file)
+        if image.format == "PNG" and (block := _png_exif(file)):
+            image.info["exif"] = block
         exif = Image.Image.getexif(image)  # A PNG's own method would decode the pixels
         return {**exif, **exif.get_ifd(ExifTags.IFD.Exif)} if exif else {}
     except (SyntaxError, ValueError, struct.error):
         return {}
 
 
-def _png_exif(file: BinaryIO) -> dict[str, bytes]:
+def _png_exif(file: BinaryIO) -> bytes:
     """It may follow the pixels, where the header's reader does not look."""
     size = file.seek(0, 2)
     file.seek(PNG_SIGNATURE_BYTES)
     while len(start := file.read(8)) == 8:
         length, name = struct.unpack(">I4s", start)
         if name == b"eXIf":
-            return {"exif": file.read(min(length, size))}
+            return file.read(min(length, size))
         file.seek(length + 4, 1)  # And its checksum
-    return {}
+    return b""
 
 
 def _resolution(image: Image.Image, exif: Mapping[int, Any]) -> Resolution:
