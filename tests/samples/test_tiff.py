@@ -74,6 +74,13 @@ def test_compressions_made_for_pictures(compression):
     assert np.abs(decode(content).pixels.astype(int) - GREY).mean() < 1.5
 
 
+@pytest.mark.parametrize("photometric", [0, 1])
+def test_a_fax_of_any_width_is_black_on_white(photometric):
+    ink = np.random.default_rng(0).random((90, 83)) > 0.7
+    content = files.saved(ink, "TIFF", compression="group4", tiffinfo={262: photometric})
+    assert np.array_equal(decode(content).pixels, ink * 255)
+
+
 def test_subsampled_ycbcr():
     blocks = GREY.reshape(24, 2, 40, 2).transpose(0, 2, 1, 3).reshape(24, 40, 4)
     packed = np.dstack([blocks, np.full((24, 40, 2), 128, np.uint8)])

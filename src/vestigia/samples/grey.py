@@ -60,8 +60,9 @@ def array_to_grey(
         return np.ascontiguousarray(values[..., 0])
     levels = _levels(values)
     opacity = None if alpha is None else _opacity_levels(alpha)
-    grey = np.empty(values.shape[:2], np.uint8)
-    for rows in _bands(len(grey), grey.shape[1]):
+    height, width, _ = values.shape
+    grey = np.empty((height, width), np.uint8)
+    for rows in _bands(height, width):
         band = _luminance(levels.apply(values[rows]), mode)
         if alpha is not None and opacity:
             band = _on_paper(band, opacity.apply(alpha[rows]), premultiplied)

@@ -77,7 +77,7 @@ def _grey(file: BinaryIO, image: Image.Image) -> np.ndarray:
     file.seek(0)
     if image.format == "JPEG":
         return jpeg.read_grey(file.read())
-    if image.format == "PNG":
+    if image.format == "PNG" and image.mode != "P":
         from imagecodecs import png_decode
 
         return array_to_grey(png_decode(file.read()))

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any, BinaryIO
 
 import numpy as np
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile
+from imagecodecs import tiff_decode
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffFile
 
 from vestigia.errors import InputError
 from vestigia.numerics.threads import spare_threads
@@ -110,14 +111,27 @@ def _check_whole(page: Any) -> None:
         raise ValueError("some of its pixels are missing")
 
 
+def _is_plain_scan(page: Any) -> bool:
+    """Most of its file, in a form that libtiff unpacks twice as fast as tifffile."""
+    return (
+        page.compression in (COMPRESSION.LZW, COMPRESSION.CCITTFAX4)
+        and page.photometric in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.RGB)
+        and page.planarconfig == PLANARCONFIG.CONTIG
+        and page.dtype in (bool, np.uint8, np.uint16)
+        and page.bitspersample in (1, 8, 16)
+        and 2 * sum(page.databytecounts) > page.parent.filehandle.size
+    )
+
+
 def _values(file: BinaryIO, page: Any) -> tuple[np.ndarray, str]:
     """Rows, columns and channels, and what the channels mean."""
     is_ycbcr = page.photometric == PHOTOMETRIC.YCBCR
-    if is_ycbcr and page.compression not in JPEG and page.is_subsampled:
-        from imagecodecs import tiff_decode  # tifffile leaves these to libtiff
-
-        file.seek(0)
+    file.seek(0)
+    if is_ycbcr and page.compression not in JPEG and page.is_subsampled:  # tifffile cannot
         return tiff_decode(file.read(), index=page.index, asrgb=True), "RGB"
+    if _is_plain_scan(page):
+        values = tiff_decode(file.read(), index=page.index)
+        return values.reshape(page.imagelength, page.imagewidth, -1), MODES[page.photometric]
     stored = page.asarray(squeeze=False, maxworkers=spare_threads(), buffersize=BUFFER_BYTES)
     planes = stored[:, 0]  # Separate channels, rows, columns, interleaved channels
     values = planes[0] if len(planes) == 1 else np.moveaxis(planes[..., 0], 0, -1)
