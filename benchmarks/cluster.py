@@ -18,7 +18,7 @@ import shoeprint_scale
 from common import data_folder, print_table
 
 from vestigia import Gallery
-from vestigia.gallery import workers
+from vestigia.gallery.cluster import workers
 from vestigia.gallery.results import no_progress
 from vestigia.method import SearchOptions
 from vestigia.samples.inputs import collect

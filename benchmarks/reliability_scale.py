@@ -5,7 +5,6 @@ python benchmarks/reliability_scale.py [enrol | open | verify | scans]
 All but `scans` use the tests' toy kind, whose method costs nothing. Linux only.
 """
 
-import hashlib
 import os
 import resource
 import struct
@@ -19,6 +18,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from common import print_table
+from large_gallery import fill
 from PIL import Image
 
 TESTS = Path(__file__).parents[1] / "tests"
@@ -26,9 +26,6 @@ sys.path.insert(0, str(TESTS))
 import toy  # noqa: E402
 
 from vestigia import Gallery, registry  # noqa: E402
-from vestigia.gallery.extraction import SEGMENT_SAMPLES  # noqa: E402
-from vestigia.gallery.results import Entry  # noqa: E402
-from vestigia.templates import Block  # noqa: E402
 
 # The child reports its own peak: the one that `wait4` gives starts at the parent's.
 COMMAND = """import atexit, pathlib, re, sys
@@ -75,24 +72,11 @@ def enrol(scratch):
 
 
 def filled(folder, samples, extra_bytes=0):
-    """A gallery written segment by segment, with made-up entries and no originals for them."""
-    gallery, chance = Gallery(folder, "toy"), np.random.default_rng(0)
+    gallery = Gallery(folder, "toy")
     gallery.enroll([toy.sample(n) for n in range(8)])
-    like = gallery.list()[0].images[0]
-    with gallery.store.writing():
-        segments = []
-        for start in range(0, samples, SEGMENT_SAMPLES):
-            entries = []
-            for n in range(start, min(start + SEGMENT_SAMPLES, samples)):
-                name, digest = f"soles/{n}.png", hashlib.sha256(b"%d" % n).hexdigest()
-                images = (like | {"sha256": digest, "name": name},)
-                entries.append(Entry(f"sole {n}", name, digest, images, {"brand": "Brand"}))
-            template = {"vector": chance.random(64)}
-            template |= {"extra": np.ones(extra_bytes, np.uint8)} if extra_bytes else {}
-            block = Block.pack([template] * len(entries), {})
-            segments.append(gallery.store.write_segment(entries, block.arrays))
-        gallery.store.commit("enroll", {}, new=segments)
-    return gallery
+    template = {"vector": np.random.default_rng(0).random(64)}
+    template |= {"extra": np.ones(extra_bytes, np.uint8)} if extra_bytes else {}
+    return fill(gallery, samples + 8, lambda n: [template] * len(n), lambda _: {"brand": "Brand"})
 
 
 def opening(scratch):
@@ -113,7 +97,7 @@ def verifying(scratch):
 
     def row(name, use):
         store = Gallery(path).store
-        references, seconds = store.references(store.state().segments[1:]), []
+        references, seconds = store.references(store.segments()[1:]), []
         for _ in range(2):  # Verified the first time only
             start = np.array([time.perf_counter(), time.process_time()])
             use(references)

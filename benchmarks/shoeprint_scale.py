@@ -4,7 +4,6 @@ The `scri` comparison needs faiss-cpu. The largest gallery takes 13 GB of disk; 
 and searches exhaustively for three marks only.
 """
 
-import hashlib
 import shutil
 import sys
 
@@ -12,10 +11,10 @@ import fid300
 import numpy as np
 import sift_baseline
 from common import data_folder, print_table, seconds
+from large_gallery import fill
 from scipy import sparse
 
 from vestigia import Gallery
-from vestigia.gallery.results import Entry
 from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.inverted_index import sparse_key
 from vestigia.numerics.sparse_coding import Codes, matching_pursuit, max_pool
@@ -23,7 +22,6 @@ from vestigia.numerics.threads import parallel_map
 from vestigia.samples.inputs import collect
 from vestigia.shoeprint import scri, shortlist, survey
 
-SEGMENT = 512
 PAPER_IMAGES = 16_343
 
 
@@ -97,19 +95,12 @@ def grown(gallery, splice, size):
     folder = gallery.path.with_name(f"{gallery.path.name}-{size}")
     if not folder.exists():
         shutil.copytree(gallery.path, folder)
-    large = Gallery(folder)
-    store, method = large.store, large.searcher().method
 
-    def segment(start):
-        random = np.random.default_rng(start)
-        names = [f"simulated-{n}" for n in range(start, min(start + SEGMENT, size))]
-        entries = [Entry(n, n, hashlib.sha256(n.encode()).hexdigest(), (), {}) for n in names]
-        return store.write_segment(entries, method.pack([splice(random) for _ in names]).arrays)
+    def templates(numbers):
+        random = np.random.default_rng(numbers[0])
+        return [splice(random) for _ in numbers]
 
-    with store.writing():
-        new = list(parallel_map(segment, range(store.state().sample_count, size, SEGMENT)))
-        store.commit("enroll", {"samples": 0, "subjects": []}, new=new)
-    return large
+    return fill(Gallery(folder), size, templates)
 
 
 def dense_rows(gallery, splice, sizes):
@@ -117,7 +108,9 @@ def dense_rows(gallery, splice, sizes):
     for size in (None, *sizes):
         opened = grown(gallery, splice, size) if size else gallery
         state = opened.store.state()
-        kilobytes = sum(s.layout["bytes"] for s in state.segments) / state.sample_count / 1000
+        kilobytes = (
+            sum(s.layout["bytes"] for s in opened.store.segments()) / state.sample_count / 1000
+        )
         narrow = fid300.seconds_a_search(opened, marks, upright=True, mirror=False)
         wide = fid300.seconds_a_search(opened, marks)
         cold_s, megabytes = fid300.cold_search(opened, marks[0])

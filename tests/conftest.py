@@ -1,5 +1,6 @@
 import json
 import os
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,13 @@ def private_cache(tmp_path_factory):
         patch.setenv("VESTIGIA_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setitem(registry.KINDS, toy.KIND.name, "toy:KIND")
         yield
+
+
+@pytest.fixture
+def public_folder():
+    """Unlike `tmp_path`, it can be reached by a child process that has become another user."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
 
 
 @dataclass

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from vestigia.errors import InputError, VestigiaError
 
 if TYPE_CHECKING:
-    from vestigia.gallery import Gallery, compare, inspect
+    from vestigia.api import Gallery, compare, inspect
 
 __version__ = "0.2.0"
 __all__ = ["Gallery", "InputError", "VestigiaError", "compare", "inspect"]
@@ -15,5 +15,5 @@ __all__ = ["Gallery", "InputError", "VestigiaError", "compare", "inspect"]
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `vestigia --help` does not wait for NumPy.
     if name in __all__:
-        return getattr(import_module("vestigia.gallery"), name)
+        return getattr(import_module("vestigia.api"), name)
     raise AttributeError(f"module 'vestigia' has no attribute {name!r}")

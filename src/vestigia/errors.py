@@ -5,5 +5,13 @@ class VestigiaError(Exception):
     """The job cannot be done at all."""
 
 
+class SubjectClash(VestigiaError):
+    """Two collections use these IDs for different content, and the user must say what to do."""
+
+    def __init__(self, message: str, subjects: list[str]) -> None:
+        super().__init__(message)
+        self.subjects = subjects
+
+
 class InputError(VestigiaError):
     """One input is unusable (a failure to acquire). The rest of its batch goes on."""

@@ -72,6 +72,9 @@ class Method(ABC):
     fit_limit: ClassVar[int] = 0
     # Below that limit, a gallery refits once it has grown by this factor.
     refit_growth: ClassVar[float] = 1.25
+    # False only if no sample's own data can be had from the model. Otherwise, removing a sample
+    # that it was fitted on fits it again.
+    model_holds_samples: ClassVar[bool] = True
     # The score of a pair in which the method finds nothing in common, if it has such a score.
     no_evidence_score: ClassVar[float | None] = None
 
@@ -105,6 +108,10 @@ class Method(ABC):
         """Arrays to store beside a block of templates, found again as `Block.index`."""
         return {}
 
+    def index_of_rows(self, block: Block, rows: np.ndarray) -> Arrays:
+        """`index` of just these rising rows, for a filtered search. Override it to be quicker."""
+        return self.index([block[row] for row in rows.tolist()])
+
     def prepare(self, sample: Sample, options: SearchOptions) -> Any:
         """What `score` needs of a probe."""
         return self.extract(sample)
@@ -116,6 +123,20 @@ class Method(ABC):
     @abstractmethod
     def inspect(self, sample: Sample) -> Inspection:
         """Each stage of extraction as a picture."""
+
+    def same_pattern(self, scores: Scores) -> np.ndarray:
+        """From a search for a reference itself: which of the others show the same pattern.
+
+        If a method overrides this, enrolling says when a sample's pattern is there already.
+        """
+        return np.zeros(len(scores.values), bool)
+
+    def resemblances(self, templates: Sequence[Arrays], references: References) -> np.ndarray:
+        """(templates, references): a rough likeness, far cheaper than extracting a sample.
+
+        A large enrolment searches only for those of its samples that most resemble another.
+        """
+        return np.zeros((len(templates), len(references)), np.float32)
 
     def refine(self, probe: Sample, reference: Sample, pose: Pose) -> Pose:
         """A search's pose made more exact from the pictures themselves, for showing the pair."""
@@ -152,3 +173,5 @@ class Kind:
     plausible_mm: tuple[float, float] = (0, math.inf)
     # Printed with every result.
     caution: str = ""
+    # Then the command keeps a probe's picture only for a search that belongs to a case.
+    shows_a_person: bool = False

@@ -40,7 +40,6 @@ class Block:
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
-        self.index: Arrays = _Group(arrays, "index/")
         self._shapes = _Group(arrays, "shapes/")
         self._names = list(self._shapes)
         self._length = len(self._shapes[self._names[0]])
@@ -53,6 +52,10 @@ class Block:
             arrays[f"values/{name}"] = np.concatenate([t[name].ravel() for t in templates])
             arrays[f"shapes/{name}"] = np.array([t[name].shape for t in templates], np.int64)
         return cls(arrays)
+
+    @property
+    def index(self) -> Arrays:
+        return _Group(self.arrays, "index/")
 
     def __len__(self) -> int:
         return self._length
@@ -81,6 +84,33 @@ class Block:
         size = math.prod(shape)
         values = self._values(name, ((row * size, (row + 1) * size) for row in rows))
         return values.reshape(len(self), *shape).take(rows, axis=0)
+
+
+MakeIndex = Callable[[Block, np.ndarray], Arrays]
+
+
+class _Part(Block):
+    """Some rows of a block, read where they lie. Their index is made if it is asked for."""
+
+    def __init__(self, whole: Block, rows: np.ndarray, make_index: MakeIndex) -> None:
+        self._whole, self._rows, self._make_index = whole, rows, make_index
+        self._names, self._length = whole._names, len(rows)
+        self._index: Arrays | None = None
+
+    @property
+    def index(self) -> Arrays:
+        if self._index is None:
+            self._index = self._make_index(self._whole, self._rows)
+        return self._index
+
+    def array(self, name: str, row: int) -> np.ndarray:
+        return self._whole.array(name, int(self._rows[row]))
+
+    def stack(self, name: str) -> np.ndarray:
+        return self._whole.take(name, self._rows.tolist())
+
+    def take(self, name: str, rows: Sequence[int]) -> np.ndarray:
+        return self._whole.take(name, self._rows[list(rows)].tolist())
 
 
 class References:
@@ -124,6 +154,17 @@ class References:
             parts.append(block.take(name, [row - start for row in wanted[done:end]]))
             done = end
         return np.concatenate(parts)
+
+    def only(self, rows: np.ndarray, make_index: MakeIndex) -> "References":
+        """These rising rows, as if nothing else had been enrolled."""
+        parts = np.split(rows, np.searchsorted(rows, self._starts[1:-1]))
+        return References(
+            [
+                block if len(own) == len(block) else _Part(block, own - start, make_index)
+                for block, start, own in zip(self.blocks, self._starts, parts, strict=False)
+                if len(own)
+            ]
+        )
 
     def runs(self, most: int) -> list[slice]:
         """Of `blocks`, in order: none is empty, and each has about as many templates."""

@@ -70,7 +70,7 @@ def test_new_subjects_change_no_decision(tmp_path):
     gallery.calibrate(probes(), fmr=0.05)
     before = gallery.verify("s1", probes([7]))
     gallery.enroll([toy.sample(n) for n in range(4, 40)])
-    gallery.remove("s0")
+    gallery.remove("s30")  # The model was not fitted on it
     assert Gallery(gallery.path).verify("s1", probes([7])) == before
 
 

@@ -1,48 +1,91 @@
 """Stopping a command part-way in a child process, and judging what it leaves."""
 
+import atexit
 import errno
 import os
 import shutil
 import signal
 import sqlite3
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 from unittest.mock import patch
 
 import toy
 
 from vestigia import Gallery, VestigiaError, registry
-from vestigia.gallery import extraction
-from vestigia.gallery.store import Store
+from vestigia.api import Edit
+from vestigia.gallery.enrolment import extraction
+from vestigia.gallery.storage.store import Store
 
 FILE_EVENTS = ("os.mkdir", "os.rename", "os.remove", "os.rmdir", "os.chmod")
-WRITING_SQL = ("BEGIN IMMEDIATE", "CREATE", "INSERT", "DELETE", "PRAGMA user_version =")
+WRITING_SQL = (
+    "BEGIN IMMEDIATE",
+    "CREATE",
+    "INSERT",
+    "REPLACE",
+    "UPDATE",
+    "DELETE",
+    "ALTER",
+    "DROP",
+    "PRAGMA user_version =",
+)
+NOBODY = 65534
 FINISHED, REFUSED, INTERRUPTED, CRASHED, KILLED = 0, 2, 130, 70, -9
 
 
 @dataclass(frozen=True)
 class Scenario:
-    enrolled: int  # Before the command
+    prepare: Callable[[Gallery], object]
     command: Callable[[Gallery], object]
-    removes: tuple[str, ...] = ()
+    all_or_nothing: bool = True
 
 
 def enrolling(*numbers):
     return lambda gallery: gallery.enroll([toy.sample(n) for n in range(*numbers)])
 
 
+def format_1(gallery):
+    shutil.unpack_archive(Path(__file__).parent / "stored" / "format-1-casework.zip", gallery.path)
+
+
+def with_a_copy(gallery):
+    enrolling(10)(gallery)
+    gallery.enroll([toy.sample(1), toy.sample(2, take=1)], subject="twin")
+
+
+def with_an_export(gallery):
+    other = Gallery(gallery.path.with_name("other"), "toy")
+    other.enroll([toy.sample(n, take=3) for n in range(8, 13)])
+    other.export(EXPORTS / "other.zip")
+    enrolling(10)(gallery)
+
+
+def joining(gallery):
+    gallery.enroll(EXPORTS / "other.zip", on_clash="apart")
+
+
+EXPORTS = Path(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, EXPORTS)
+EDITS = [Edit("s1", rename="new"), Edit("s6", ppi=50), Edit("s7", columns={"brand": "Nike"})]
 # The toy model is fitted on up to 8 samples, and a segment holds 4 here.
 SCENARIOS = {
-    "first enrol": Scenario(0, enrolling(11)),
-    "enrol": Scenario(10, enrolling(10, 15)),
-    "refit": Scenario(4, enrolling(4, 10)),
-    "remove": Scenario(10, lambda gallery: gallery.remove("s1", "s6", "s7"), ("s1", "s6", "s7")),
-    "rebuild": Scenario(12, lambda gallery: gallery.rebuild()),
-    "rebuild --method": Scenario(6, lambda gallery: gallery.rebuild("plain")),
+    "first enrol": Scenario(lambda gallery: None, enrolling(11), all_or_nothing=False),
+    "enrol": Scenario(enrolling(10), enrolling(10, 15), all_or_nothing=False),
+    "refit": Scenario(enrolling(4), enrolling(4, 10), all_or_nothing=False),
+    "enrol an export": Scenario(with_an_export, joining, all_or_nothing=False),
+    "edit": Scenario(enrolling(10), lambda gallery: gallery.edit_many(EDITS)),
+    "merge": Scenario(with_a_copy, lambda gallery: gallery.edit("twin", rename="s1")),
+    "remove": Scenario(enrolling(10), lambda gallery: gallery.remove("s1")),
+    "remove, refitting": Scenario(enrolling(12), lambda gallery: gallery.remove("s1", "s6", "s7")),
+    "rebuild": Scenario(enrolling(12), lambda gallery: gallery.rebuild()),
+    "rebuild --method": Scenario(enrolling(6), lambda gallery: gallery.rebuild("plain")),
+    "migrate and edit": Scenario(format_1, lambda gallery: gallery.edit("s1", rename="new")),
 }
 
 
@@ -76,6 +119,10 @@ def _at_each_step(act):
             if statement.startswith(WRITING_SQL) or (statement == "COMMIT" and self.total_changes):
                 act("sql")
             return super().execute(statement, *values)
+
+        def executemany(self, *arguments):
+            act("sql")
+            return super().executemany(*arguments)
 
     connect = sqlite3.connect
     sqlite3.connect = lambda *a, **k: connect(*a, **k, factory=Connection)
@@ -129,7 +176,7 @@ def run_in_child(folder, command, in_child=lambda: None, in_parent=lambda pid: N
         def acknowledging(store, action, detail, **changes):
             commit(store, action, detail, **changes)
             if action == "enroll":
-                os.write(writer, " ".join([*detail["subjects"], ""]).encode())
+                os.write(writer, "\n".join([*detail["subjects"], ""]).encode())
 
         try:
             Store.commit = acknowledging
@@ -148,8 +195,16 @@ def run_in_child(folder, command, in_child=lambda: None, in_parent=lambda pid: N
     os.close(writer)
     in_parent(pid)
     with os.fdopen(reader) as pipe:
-        acknowledged = set(pipe.read().split())
+        acknowledged = set(pipe.read().splitlines())
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), acknowledged
+
+
+def run_read_only(folder, command):
+    """The exit status of a child that may not write to the gallery, or beside it."""
+    for path in [folder.parent, *folder.parent.rglob("*")]:
+        path.chmod(0o555 if path.is_dir() else 0o444)
+    # Permissions do not bind root.
+    return run_in_child(folder, command, lambda: os.getuid() or os.setuid(NOBODY))[0]
 
 
 class Trial:
@@ -157,9 +212,9 @@ class Trial:
 
     def __init__(self, scenario, scratch):
         self.scenario, self.start, self.folder = scenario, scratch / "start", scratch / "gallery"
-        if scenario.enrolled:
-            enrolling(scenario.enrolled)(Gallery(self.start, "toy"))
-        self.before = {f"s{n}" for n in range(scenario.enrolled)}
+        scenario.prepare(Gallery(self.start, "toy"))
+        self.reset()
+        self.before = Gallery(self.folder).list() if self.start.exists() else []
         self.reset()
         self.steps = count_steps(self.folder, scenario)
         self.undisturbed = outcome(self.folder)
@@ -177,18 +232,20 @@ class Trial:
 
     def judge(self, status, acknowledged):
         assert status != CRASHED
-        gallery, going = Gallery(self.folder, "toy"), set(self.scenario.removes)
+        gallery = Gallery(self.folder, "toy")
         if any(self.folder.glob("*")):
             checked = gallery.check()
             assert checked.ok, checked.problems
-        state = gallery.store.state_if_any()
-        subjects = {entry.subject for entry in state.entries} if state else set()
-        assert subjects >= (self.before | acknowledged) - going
-        assert subjects & going in (going, set()), "a removal is all or nothing"
+        entries = gallery.list() if gallery.exists else []
+        subjects, is_done = {entry.subject for entry in entries}, entries == self.undisturbed[0]
+        if self.scenario.all_or_nothing:
+            assert is_done or entries == self.before
+        else:
+            assert subjects >= {entry.subject for entry in self.before} | acknowledged
         if subjects:
             (result,) = gallery.search(toy.pixels(0), top=100)
             assert {candidate.subject for candidate in result.candidates} == subjects
-        # A removal that had been committed is refused as unknown, but finishes its erasing.
-        with suppress(*[VestigiaError] * bool(going and not subjects & going)):
+        # A change that had been committed may be refused as unknown, but finishes its erasing.
+        with suppress(*[VestigiaError] * (is_done and self.scenario.all_or_nothing)):
             self.scenario.command(gallery)
         assert outcome(self.folder) == self.undisturbed

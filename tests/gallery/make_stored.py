@@ -15,7 +15,7 @@ import cv2
 
 from vestigia import Gallery, registry
 from vestigia.cli.demo import DEMO_SEED
-from vestigia.gallery.catalogue import FORMAT_VERSION
+from vestigia.gallery.storage.schema import FORMAT_VERSION
 from vestigia.samples.source import ImageSource, SampleSource
 
 STORED = Path(__file__).parent / "stored"
@@ -45,8 +45,11 @@ def make(kind):
     ]
     target = STORED / f"format-{FORMAT_VERSION}-{kind}.zip"
     with tempfile.TemporaryDirectory() as folder:
-        outcome = Gallery(folder, kind, METHODS.get(kind)).enroll(sources)
+        gallery = Gallery(folder, kind, METHODS.get(kind))
+        outcome = gallery.enroll(sources)
         assert len(outcome.added) == SUBJECTS, outcome.failures
+        gallery.edit(sources[0].subject, rename="renamed")
+        gallery.search(sources[0], where="set=demo", case="1")
         with zipfile.ZipFile(target, "w", zipfile.ZIP_LZMA) as archive:
             for path in sorted(filter(Path.is_file, Path(folder).rglob("*"))):
                 archive.write(path, path.relative_to(folder))

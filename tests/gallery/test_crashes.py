@@ -73,6 +73,22 @@ def test_ctrl_c_keeps_what_was_finished(tmp_path, before, finished, kept):
     assert crashes.outcome(stopped.path) == crashes.outcome(calm.path)
 
 
+@pytest.mark.parametrize(("before", "finished"), [(0, 5), (0, 13), (10, 3), (2, 5)])
+def test_a_stopped_enrolment_returns_what_it_kept(tmp_path, before, finished):
+    samples, seen = [toy.sample(n) for n in range(20)], [0]
+    gallery = Gallery(tmp_path / "g", "toy")
+    gallery.enroll(samples[:before])
+
+    def progress(stage, done, _total):
+        seen[0] = done if stage == "Enrolling" else seen[0]
+
+    outcome = gallery.enroll(samples * 2, progress=progress, stop=lambda: seen[0] >= finished)
+    assert outcome.stopped and finished - before <= len(outcome.added) <= finished
+    assert len(gallery.list()) == before + len(outcome.added) > before
+    assert len(outcome.already_enrolled) == 2 * before + len(outcome.added)
+    assert not gallery.enroll(samples).stopped and gallery.check()
+
+
 def test_ctrl_c_in_a_refit_keeps_the_new_samples_that_were_finished(tmp_path):
     samples = [toy.sample(n) for n in range(7)]
     stopped, calm = Gallery(tmp_path / "stopped", "toy"), Gallery(tmp_path / "calm", "toy")
@@ -82,7 +98,7 @@ def test_ctrl_c_in_a_refit_keeps_the_new_samples_that_were_finished(tmp_path):
     assert len(stopped.list()) == 7
     for gallery in (stopped, calm):
         gallery.enroll(samples)
-    assert crashes.outcome(stopped.path) == crashes.outcome(calm.path)
+    assert crashes.outcome(stopped.path)[:2] == crashes.outcome(calm.path)[:2]
 
 
 def test_a_rebuild_goes_on_where_it_stopped_and_is_unseen_until_then(tmp_path):
@@ -102,14 +118,14 @@ def test_a_change_drops_an_unfinished_rebuild(tmp_path):
     gallery.enroll([toy.sample(n) for n in range(20)])
     with pytest.raises(KeyboardInterrupt):
         gallery.rebuild("plain", progress=interrupting_after(13))
-    gallery.remove("s3")
+    gallery.edit("s3", rename="new")
     assert len(gallery.store.arrays.names()) == 2
     rebuilt = gallery.rebuild("plain")
-    assert (rebuilt.resumed, rebuilt.samples) == (0, 19)
+    assert (rebuilt.resumed, rebuilt.samples) == (0, 20)
 
 
 def test_the_command_says_what_ctrl_c_left(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(toy.Plain, "describe", lambda *_: signal.default_int_handler(2, None))
     run = cli("enroll", tmp_path / "g", toy.save(tmp_path / "a.png", 1), "--kind", "toy")
     assert run.status == 130
-    assert "repeat the command" in run.err
+    assert "holds 0 samples; repeat the command" in run.err

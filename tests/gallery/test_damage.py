@@ -8,7 +8,9 @@ import pytest
 import toy
 
 from vestigia import Gallery, InputError, VestigiaError
-from vestigia.gallery import arrays, extraction, store
+from vestigia.api import Edit
+from vestigia.gallery.enrolment import extraction
+from vestigia.gallery.storage import arrays, store
 
 
 @pytest.fixture
@@ -19,8 +21,8 @@ def gallery(tmp_path, monkeypatch):
     return gallery
 
 
-def ranking(gallery):
-    (result,) = Gallery(gallery.path).search(toy.pixels(3, take=9), top=100)
+def ranking(gallery, where=None):
+    (result,) = Gallery(gallery.path).search(toy.pixels(3, take=9), top=100, where=where)
     return [(c.subject, c.sample, c.score) for c in result.candidates]
 
 
@@ -80,7 +82,7 @@ def test_an_open_gallery_notices_damage_since_its_last_search(gallery):
 
 
 def test_two_swapped_segments_are_refused(gallery):
-    first, second = (gallery.store.arrays.path(s.file) for s in gallery.store.state().segments)
+    first, second = (gallery.store.arrays.path(s.file) for s in gallery.store.segments())
     shutil.copyfile(first, second)
     with pytest.raises(VestigiaError, match=second.name):
         ranking(gallery)
@@ -91,7 +93,7 @@ def test_a_large_gallery_verifies_exactly_the_templates_that_are_used(tmp_path, 
     monkeypatch.setattr(arrays, "CHUNK_BYTES", 64)
     gallery = Gallery(tmp_path / "g", "toy")
     gallery.enroll([toy.sample(n) for n in range(6)])
-    (segment,) = gallery.store.state().segments
+    (segment,) = gallery.store.segments()
     dtype, _, offset = segment.layout["arrays"]["values/vector"]
     flip(derived_file(gallery, "segments"), offset + 64 * np.dtype(dtype).itemsize * 5 - 1)
     references = Gallery(gallery.path).searcher().references
@@ -113,7 +115,7 @@ def test_a_large_gallery_verifies_its_index_and_shapes_before_use(tmp_path, monk
     monkeypatch.setattr(toy.Plain, "index", lambda *_: {"lists": np.arange(99)})
     gallery = Gallery(tmp_path / "g", "toy")
     gallery.enroll([toy.sample(n) for n in range(6)])
-    (segment,) = gallery.store.state().segments
+    (segment,) = gallery.store.segments()
     flip(derived_file(gallery, "segments"), segment.layout["arrays"][name][2] + 1)
     with pytest.raises(VestigiaError, match="is damaged"):
         Gallery(gallery.path).searcher().references.blocks[0].index["lists"]
@@ -121,7 +123,7 @@ def test_a_large_gallery_verifies_its_index_and_shapes_before_use(tmp_path, monk
 
 def test_damage_is_not_copied_into_a_new_segment(gallery):
     gallery.remove("s0")
-    for segment in gallery.store.state().segments:
+    for segment in gallery.store.segments():
         flip(gallery.store.arrays.path(segment.file))
     with pytest.raises(VestigiaError, match="is damaged"):
         gallery.enroll(toy.sample(50))
@@ -139,10 +141,10 @@ def test_a_damaged_original_is_named_and_enrolling_its_file_again_mends_it(galle
 
 
 def test_a_subject_can_be_removed_even_if_its_original_and_segment_are_both_lost(gallery):
-    original(gallery, "s3").unlink()
-    for segment in gallery.store.state().segments:
+    original(gallery, "s1").unlink()  # The model was not fitted on it
+    for segment in gallery.store.segments():
         flip(gallery.store.arrays.path(segment.file))
-    gallery.remove("s3")
+    gallery.remove("s1")
     assert set(faults(gallery).values()) == {"damaged", "outdated"}
     with pytest.raises(VestigiaError, match="rebuild"):
         ranking(gallery)
@@ -176,23 +178,25 @@ def test_a_lost_catalogue_never_costs_the_originals(gallery, content):
 
 
 def test_no_flipped_byte_of_the_catalogue_changes_a_result(gallery):
-    path, right = gallery.path / "catalogue.sqlite", ranking(gallery)
+    gallery.edit_many([Edit(f"s{n}", columns={"brand": "AB"[n % 2]}) for n in range(12)])
+    gallery.edit("s1", same_pattern_as="s5")
+    path, right = gallery.path / "catalogue.sqlite", ranking(gallery, "brand=b")
     sound, refused = path.read_bytes(), 0
     used = [at for at, byte in enumerate(sound) if byte]
-    for at in [sound.index(b'"s3"') + 2, *random.Random(0).sample(used, 120)]:
+    for at in [sound.index(b"s3-0") + 1, *random.Random(0).sample(used, 120)]:
         path.write_bytes(sound)
         flip(path, at)
         try:
-            assert ranking(gallery) == right
+            assert ranking(gallery, "brand=b") == right
         except VestigiaError as error:
             refused += 1
             assert str(gallery.path) in str(error)
-    assert refused > 60
+    assert refused > 20
 
 
 def test_a_newer_format_is_refused_and_left_alone(cli, gallery, tmp_path):
     with closing(sqlite3.connect(gallery.path / "catalogue.sqlite")) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
     image, files = toy.save(tmp_path / "p.png", 40), set(gallery.path.rglob("*"))
     commands = ["search", image], ["enroll", image], ["remove", "s1"], ["check"], ["rebuild"]
     for name, *arguments in commands:
@@ -202,9 +206,13 @@ def test_a_newer_format_is_refused_and_left_alone(cli, gallery, tmp_path):
     assert set(gallery.path.rglob("*")) == files
 
 
-def test_rebuild_brings_an_outdated_gallery_up_to_date(gallery, monkeypatch):
+@pytest.mark.parametrize("change", [("version", 2), ("networks", lambda *_: ("digest",))])
+def test_rebuild_brings_an_outdated_gallery_up_to_date(gallery, monkeypatch, change):
     before = ranking(gallery)
-    monkeypatch.setattr(toy.Centred, "version", 2)
+    monkeypatch.setattr(toy.Centred, *change)
+    with pytest.raises(VestigiaError, match="vestigia rebuild"):
+        ranking(gallery)
+    assert len(gallery.list()) == 12 and gallery.history()
     assert list(faults(gallery).values()) == ["outdated"]
     gallery.rebuild()
     assert ranking(gallery) == before

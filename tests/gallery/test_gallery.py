@@ -5,7 +5,7 @@ import pytest
 import toy
 
 from vestigia import Gallery, VestigiaError, compare
-from vestigia.gallery import extraction
+from vestigia.gallery.enrolment import extraction
 
 
 @pytest.fixture
@@ -71,18 +71,18 @@ def test_adding_or_removing_one_sample_rewrites_one_segment(tmp_path, monkeypatc
     monkeypatch.setattr(extraction, "SEGMENT_SAMPLES", 4)
     gallery = Gallery(tmp_path / "g", "toy")
     gallery.enroll([toy.sample(n) for n in range(14)])
-    for change in (lambda: gallery.enroll(toy.sample(20)), lambda: gallery.remove("s5")):
-        before = {segment.file for segment in gallery.store.state().segments}
+    for change in (lambda: gallery.enroll(toy.sample(20)), lambda: gallery.remove("s1")):
+        before = {segment.file for segment in gallery.store.segments()}
         change()
-        after = {segment.file for segment in gallery.store.state().segments}
+        after = {segment.file for segment in gallery.store.segments()}
         assert len(before - after) == len(after - before) == 1
     assert ranking(gallery, 20)[0][0] == "s20"
 
 
 def test_remove_erases_a_subject_and_keeps_the_rest(gallery):
     before = ranking(gallery)
-    (removed,) = gallery.remove("s3")
-    assert ranking(gallery) == before[1:]
+    (removed,) = gallery.remove("s1")
+    assert ranking(gallery) == [each for each in before if each[0] != "s1"]
     assert not gallery.store.originals.path(removed.images[0]["sha256"]).exists()
 
 
@@ -95,6 +95,31 @@ def test_removing_an_unknown_subject_removes_nothing(gallery):
 def test_a_copied_folder_is_the_same_gallery(gallery, tmp_path):
     shutil.copytree(gallery.path, tmp_path / "copy é")
     assert ranking(Gallery(tmp_path / "copy é")) == ranking(gallery)
+
+
+def test_an_empty_gallery_lasts_and_keeps_its_id_until_it_is_deleted(tmp_path):
+    Gallery(tmp_path / "g", "toy", "plain").create()
+    gallery = Gallery(tmp_path / "g")
+    made = gallery.facts()
+    assert (made.kind, made.method, made.samples, gallery.list()) == ("toy", "plain", 0, [])
+    gallery.enroll(toy.sample(1))
+    gallery.move(tmp_path / "moved")
+    gallery.rebuild()
+    assert gallery.id == made.id and gallery.check()
+    (gallery.path / "notes.txt").touch()
+    gallery.delete()
+    assert [path.name for path in gallery.path.iterdir()] == ["notes.txt"] and not gallery.exists
+    (other := Gallery(tmp_path / "g", "toy")).create()
+    assert other.id != made.id
+
+
+def test_a_folder_that_joins_a_subject_from_another_place_is_named(tmp_path):
+    gallery = Gallery(tmp_path / "g", "toy")
+    for n, suspect in enumerate("ABB"):
+        toy.save(tmp_path / suspect / "left" / f"{n}.png", n)
+        assert any("joins" in line for line in gallery.enroll(tmp_path / suspect).notices) == (
+            n == 1
+        )
 
 
 def test_an_open_gallery_sees_another_writer(gallery):

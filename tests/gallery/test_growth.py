@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 import toy
 
-from vestigia.gallery.compact import CompactScores
+from vestigia.gallery.cluster.compact import CompactScores
 from vestigia.gallery.results import Entry
-from vestigia.gallery.search import Scored, Searcher
-from vestigia.gallery.segments import Entries, Roster, Segment
+from vestigia.gallery.search.entries import Entries
+from vestigia.gallery.search.searcher import Scored, Searcher
 from vestigia.method import Scores
 from vestigia.samples.source import SampleSource
 from vestigia.templates import Block, References
@@ -25,9 +25,7 @@ def test_ranks_are_those_of_a_full_sort_ties_included(seed):
     random = np.random.default_rng(seed)
     owners = random.integers(25, size=60) // random.choice([1, 6])
     entries = [Entry(f"s{s}", f"{n}", random.bytes(32).hex(), (), {}) for n, s in enumerate(owners)]
-    stored = Entries([Segment("", {}, Roster.of(part)) for part in (entries[:9], entries[9:])])
-    assert [*stored] == stored[:] == entries and stored[-1] == entries[-1]
-    searcher = Searcher(toy.KIND, toy.Plain(), stored, numbered([60]))
+    searcher = Searcher(toy.KIND, toy.Plain(), Entries(entries), numbered([60]))
     values = random.integers(12, size=60).astype(float)
     best = {}
     for entry in sorted(entries, key=lambda e: (-values[int(e.sample)], e.key)):

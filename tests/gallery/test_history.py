@@ -4,7 +4,6 @@ import pytest
 import toy
 
 from vestigia import Gallery, VestigiaError
-from vestigia.gallery.history import History
 
 
 @pytest.fixture
@@ -61,9 +60,8 @@ def test_a_search_that_cannot_be_recorded_is_still_given(cli, gallery, tmp_path)
 
 def test_events_come_a_page_at_a_time(gallery):
     gallery.search([toy.pixels(1, take) for take in range(1, 6)], record=True)
-    history = History(gallery.store)
-    assert [event.number for event in history.events(limit=2)] == [5, 6]
-    assert [event.number for event in history.events(limit=3, before=5)] == [2, 3, 4]
+    assert [event.number for event in gallery.history(limit=2)] == [5, 6]
+    assert [event.number for event in gallery.history(limit=3, before=5)] == [2, 3, 4]
 
 
 def test_links_are_the_best_of_every_pair(cli, tmp_path):
@@ -71,7 +69,7 @@ def test_links_are_the_best_of_every_pair(cli, tmp_path):
     for number, sole in enumerate([0, 1, 2, 0, 3, 1, 4]):
         scenes.enroll(toy.pixels(sole, take=number), subject=f"scene-{number}")
     scenes.enroll(toy.pixels(4, take=9), subject="scene-6")
-    sources = [(entry.subject, scenes.store.source(entry)) for entry in scenes.list()]
+    sources = [(entry.subject, scenes.source(entry)) for entry in scenes.list()]
     naive = {}
     for (a, first), (b, second) in itertools.permutations(sources, 2):
         if a != b:

@@ -12,7 +12,8 @@ import pytest
 import toy
 
 from vestigia import Gallery, VestigiaError
-from vestigia.gallery import extraction, store
+from vestigia.gallery.enrolment import extraction
+from vestigia.gallery.storage import store
 
 TOY_COMMAND = "from vestigia import cli, registry; registry.KINDS['toy'] = 'toy:KIND'; cli.main()"
 
@@ -73,13 +74,26 @@ def test_readers_see_a_whole_state_throughout(tmp_path, monkeypatch):
         assert seen.result() == {9, 12}
 
 
-def test_a_snapshot_outlives_the_removal_of_its_files(tmp_path):
+def test_a_snapshot_never_mixes_two_states(tmp_path):
     gallery = Gallery(tmp_path / "g", "toy")
     gallery.enroll([toy.sample(n) for n in range(3)])
     searcher = Gallery(gallery.path).searcher()
     gallery.remove("s0", "s1", "s2")
-    assert sorted(entry.sample for entry in searcher.entries) == ["s0-0", "s1-0", "s2-0"]
+    with pytest.raises(VestigiaError, match="changed meanwhile"):
+        list(searcher.entries)
     assert searcher.references.stack("vector").shape == (3, 64)
+
+
+def test_a_batch_of_searches_goes_on_in_a_gallery_that_is_edited_meanwhile(tmp_path):
+    gallery = Gallery(tmp_path / "g", "toy", "plain")
+    gallery.enroll([toy.sample(n) for n in range(6)])
+
+    def meddle(_stage, done, _total):
+        if done == 1 and gallery.samples_of("s2"):
+            Gallery(gallery.path).edit("s2", rename="new")
+
+    results = gallery.search([toy.pixels(n, take=1) for n in (1, 2, 3)], top=1, progress=meddle)
+    assert [result.candidates[0].subject for result in results] == ["s1", "new", "s3"]
 
 
 def test_a_fresh_process_and_another_order_give_the_same_ranks(cli, tmp_path):

@@ -19,9 +19,15 @@ from hypothesis.stateful import (
 )
 
 from vestigia import Gallery, VestigiaError
+from vestigia.gallery.identity import identify
+from vestigia.samples.inputs import collect_one
+from vestigia.samples.names import canonical
 from vestigia.samples.sample import Picture, Sample
 
-SUBJECTS = st.sampled_from(["7", "007", "NA", "../x", "鞋 é", "=1+1", "a\nb", "\udcff"])
+SUBJECTS = st.sampled_from(
+    ["7", "007", "NA", "../x", "鞋 é", "=1+1", "a\nb", "e\u0301", "\u00e9", "\udcff"]
+)
+BRANDS = st.sampled_from(["Nike", "NIKE", "Puma", ""])
 PICTURES = st.integers(0, 11)
 
 
@@ -34,7 +40,7 @@ class Commands(RuleBasedStateMachine):
         super().__init__()
         self.scratch = tempfile.TemporaryDirectory()
         self.gallery = Gallery(Path(self.scratch.name, "g"), "toy")
-        self.enrolled = set()
+        self.enrolled = {}  # From (subject, picture) to brand
 
     def teardown(self):
         self.scratch.cleanup()
@@ -46,20 +52,61 @@ class Commands(RuleBasedStateMachine):
     @rule(pairs=st.lists(st.tuples(SUBJECTS, PICTURES), max_size=7), blank=st.booleans())
     def enroll(self, pairs, blank):
         outcome = self.gallery.enroll([sample(*pair) for pair in pairs] + [np.ones((9, 9))] * blank)
-        assert len(outcome.added) == len(set(pairs) - self.enrolled)
+        pairs = [(canonical(subject), picture) for subject, picture in pairs]
+        assert len(outcome.added) == len(pairs - self.enrolled.keys())
         assert len(outcome.added) + len(outcome.already_enrolled) == len(pairs)
         assert len(outcome.failures) == blank
-        self.enrolled |= set(pairs)
+        self.enrolled = dict.fromkeys(pairs, "") | self.enrolled
 
     @rule(subjects=st.sets(SUBJECTS, min_size=1, max_size=2))
     def remove(self, subjects):
-        going = {pair for pair in self.enrolled if pair[0] in subjects}
-        if {subject for subject, _ in going} == subjects:
+        names = set(map(canonical, subjects))
+        going = {pair for pair in self.enrolled if pair[0] in names}
+        if {subject for subject, _ in going} == names:
             assert len(self.gallery.remove(*subjects)) == len(going)
-            self.enrolled -= going
+            self.enrolled = {k: brand for k, brand in self.enrolled.items() if k not in going}
         else:
             with pytest.raises(VestigiaError, match="not enrolled"):
                 self.gallery.remove(*subjects)
+
+    def some(self, data):
+        """The keys of one sample or of its whole subject, and how a user would name them."""
+        subject, picture = key = data.draw(st.sampled_from(sorted(self.enrolled)))
+        if data.draw(st.booleans()):
+            return [key], subject, identify(collect_one(sample(subject, picture))).content
+        return [key for key in self.enrolled if key[0] == subject], subject, None
+
+    @precondition(lambda self: self.enrolled)
+    @rule(data=st.data())
+    def remove_some(self, data):
+        keys, subject, content = self.some(data)
+        self.gallery.remove(subject, sample=content, expected=len(keys))
+        for key in keys:
+            del self.enrolled[key]
+
+    @precondition(lambda self: self.enrolled)
+    @rule(data=st.data(), brand=BRANDS, column=st.sampled_from(["brand", "Brand"]))
+    def set_column(self, data, brand, column):
+        keys, subject, content = self.some(data)
+        self.gallery.edit(subject, sample=content, columns={column: brand})
+        self.enrolled |= dict.fromkeys(keys, brand)
+
+    @precondition(lambda self: self.enrolled)
+    @rule(data=st.data(), new=SUBJECTS, ppi=st.sampled_from([None, 50, 100]))
+    def rename_or_merge(self, data, new, ppi):
+        keys, subject, content = self.some(data)
+        self.gallery.edit(subject, sample=content, rename=new, ppi=ppi)
+        for key in keys:
+            brand, moved = self.enrolled.pop(key), (canonical(new), key[1])
+            self.enrolled[moved] = self.enrolled.get(moved) or brand
+
+    @precondition(lambda self: self.enrolled)
+    @rule()
+    def move_through_an_export(self):
+        self.gallery.export(archive := Path(self.scratch.name, "export.zip"))
+        self.gallery.delete()
+        self.gallery = Gallery(self.gallery.path)
+        assert len(self.gallery.enroll(archive).added) == len(self.enrolled)
 
     @rule()
     def reopen(self):
@@ -70,23 +117,27 @@ class Commands(RuleBasedStateMachine):
         assert self.gallery.rebuild(method).samples == len(self.enrolled)
 
     @precondition(lambda self: self.enrolled)
-    @rule(picture=PICTURES)
-    def search(self, picture):
+    @rule(picture=PICTURES, narrow=st.booleans())
+    def search(self, picture, narrow):
         method, probe = self.gallery.searcher().method, toy.sample(picture, take=1)
         best = {}
-        for subject, each in self.enrolled:
+        nike = [key for key, brand in self.enrolled.items() if brand.lower() == "nike"]
+        where = "BRAND=nike" if narrow and nike else None
+        for subject, each in nike if where else self.enrolled:
             score = (
                 method.extract(sample(subject, each))["vector"] @ method.extract(probe)["vector"]
             )
             best[subject] = max(score, best.get(subject, -np.inf))
-        (result,) = self.gallery.search(probe, top=100)
+        (result,) = self.gallery.search(probe, top=100, where=where)
         assert {c.subject: c.score for c in result.candidates} == pytest.approx(best, abs=1e-6)
         scores = [candidate.score for candidate in result.candidates]
         assert scores == sorted(scores, reverse=True)
 
     @invariant()
     def holds_just_what_the_model_does(self):
-        assert [e.subject for e in self.gallery.list()] == sorted(s for s, _ in self.enrolled)
+        held = [(e.subject, "".join(e.columns.values())) for e in self.gallery.list()]
+        assert [subject for subject, _ in held] == sorted(s for s, _ in self.enrolled)
+        assert sorted(held) == sorted((key[0], brand) for key, brand in self.enrolled.items())
         assert len(self.gallery.store.originals.names()) == len({p for _, p in self.enrolled})
         checked = self.gallery.check()
         assert (checked.problems, checked.notices) == ((), ())
@@ -105,4 +156,4 @@ def run(sequences, steps):
 
 
 def test_any_sequence_of_commands_agrees_with_the_model():
-    run(sequences=12, steps=20)
+    run(sequences=15, steps=25)

@@ -13,7 +13,9 @@ from gallery import dask_rig
 
 import vestigia
 from vestigia import Gallery, VestigiaError
-from vestigia.gallery import cluster, extraction, workers
+from vestigia.gallery.cluster import scheduler as cluster
+from vestigia.gallery.cluster import workers
+from vestigia.gallery.enrolment import extraction
 from vestigia.shoeprint import narrowing
 
 REFERENCES = [toy.sample(n) for n in range(40)]
@@ -194,6 +196,23 @@ def test_another_version_is_refused(rig, local):
     versions = (f"import toy; toy.Plain.version = {n}" for n in (2, 1))
     with on_workers(rig, *versions), pytest.raises(VestigiaError, match="another version of"):
         Gallery(local.path.with_name("new"), "toy", "plain", scheduler=rig.address).enroll(PROBES)
+
+
+def test_other_networks_are_refused(rig, local):
+    shared = Gallery(local.path, scheduler=rig.address)
+    networks = (f"import toy; toy.Plain.networks = lambda *_: {d}" for d in (("other",), ()))
+    with on_workers(rig, *networks):
+        for job in lambda: found(shared), lambda: shared.enroll(PROBES):
+            with pytest.raises(VestigiaError, match=r"worker tcp://127.* other networks"):
+                job()
+
+
+def test_workers_filter_edit_and_remove_as_a_local_run_does(rig, local, tmp_path):
+    shared = Gallery(shutil.copytree(local.path, tmp_path / "shared"), scheduler=rig.address)
+    for gallery in local, shared:
+        gallery.edit("s3", ppi=50, columns={"brand": "Nike"})
+        assert gallery.remove(gallery.snapshot().fitted()[0].subject).refitted
+    assert found(shared, where="brand!=nike") == found(local, where="brand!=nike") != found(local)
 
 
 def test_a_cluster_that_is_empty_or_goes_away(tmp_path, local, monkeypatch, caplog):

@@ -36,7 +36,7 @@ def case(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     shutil.unpack_archive(STORED / f"format-1-{request.param}.zip", folder / "stored")
     stored = Gallery(folder / "stored")
-    pictures = [stored.store.source(entry).load().pictures[0] for entry in stored.list()]
+    pictures = [stored.source(entry).load().pictures[0] for entry in stored.list()]
     (folder / "Fälle").mkdir()
     with (folder / "sheet.csv").open("w", encoding="utf-8-sig", newline="") as sheet:
         rows = csv.writer(sheet, delimiter=";")

@@ -212,7 +212,7 @@ def test_a_recipe_comes_from_an_option_or_a_column_and_is_replayed(cli, folder):
     outcome = gallery.enroll([listed, image])
     assert (len(outcome.already_enrolled), len(outcome.added)) == (1, 1)
     assert "row 3" in outcome.failures[0].error
-    pictures = [gallery.store.source(entry).load().picture for entry in gallery.list()]
+    pictures = [gallery.source(entry).load().picture for entry in gallery.list()]
     assert {(p.pixels.shape, p.ppi) for p in pictures} == {((24, 16), 50), ((32, 32), None)}
     assert len(gallery.store.originals.names()) == 1
     with pytest.raises(InputError, match="not a valid recipe"):

@@ -13,7 +13,7 @@ from web.driver import serving
 
 from vestigia import Gallery
 from vestigia.errors import VestigiaError
-from vestigia.gallery.history import History
+from vestigia.gallery.journal import Journal
 
 
 def encoded(pixels, format="PNG", **options):
@@ -155,7 +155,7 @@ def test_a_gallery_that_cannot_be_written_still_gives_a_whole_case(api, monkeypa
     def refuse(*_):
         raise VestigiaError("attempt to write a readonly database")
 
-    monkeypatch.setattr(History, "_add", refuse)
+    monkeypatch.setattr(Journal, "add", refuse)
     found = api.search(api.upload(toy.save(tmp_path / "p.png", 1, take=1)))
     assert "readonly" in found["parts"][0]["unrecorded"]
     said = {"finding": "No candidate corresponds", "examiner": "E"}

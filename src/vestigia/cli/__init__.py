@@ -14,6 +14,7 @@ from vestigia.cli import (
     capturing,
     casework,
     demo,
+    editing,
     enrolling,
     evaluating,
     maintaining,
@@ -31,6 +32,7 @@ OUT_OF_MEMORY = re.compile(
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.add_typer(demo.commands)
 app.add_typer(enrolling.commands)
+app.add_typer(editing.commands)
 app.add_typer(searching.commands)
 app.add_typer(serving.commands)
 app.add_typer(casework.commands)

@@ -7,7 +7,7 @@ import typer
 import vestigia
 from vestigia.cli import options, output
 from vestigia.cli.reporting import report_at, save_report
-from vestigia.cli.searching import measures, pose_cells
+from vestigia.cli.searching import measures, pattern_cells, pose_cells
 from vestigia.errors import VestigiaError
 
 commands = typer.Typer()
@@ -23,7 +23,7 @@ def history(
     ] = None,
     json: options.Json = False,
 ) -> None:
-    """List every enrolment, removal, search and conclusion, or reopen a search."""
+    """List every change, search and conclusion, or reopen a search."""
     opened = vestigia.Gallery(gallery)
     if report and not search:
         raise VestigiaError("--report needs --search ID, to say which search to report")
@@ -45,6 +45,7 @@ def history(
             output.show()
             output.show_table(
                 {"rank": str(c.rank), "subject": c.subject, **measures(c), "sample": c.sample}
+                | pattern_cells(c.same_pattern_as)
                 for c in past.record.candidates
             )
     if past and page:
@@ -57,6 +58,7 @@ def history(
 def link(
     gallery: options.GalleryPath,
     top: Annotated[int, typer.Option(min=1, help="How many pairs to give.")] = 20,
+    where: options.Where = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
     json: options.Json = False,
@@ -64,7 +66,11 @@ def link(
     """List the pairs of enrolled subjects that most likely share a source, such as one sole."""
     opened = vestigia.Gallery(gallery)
     with output.progress_bars() as progress:
-        links = opened.link(top=top, upright=upright, mirror=not no_mirror, progress=progress)
+        links = opened.link(
+            top=top, where=where, upright=upright, mirror=not no_mirror, progress=progress
+        )
+    for note in links.notes:
+        output.say(note)
     for failure in links.failures:
         output.say(f"{failure.sample}: {failure.error}")
     if json:

@@ -1,5 +1,6 @@
-"""Commands that change or list what a gallery holds."""
+"""Commands that fill a gallery, list it and hand it over."""
 
+from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
@@ -7,14 +8,26 @@ import typer
 
 import vestigia
 from vestigia.cli import options, output
+from vestigia.cli.searching import pattern_cells
+from vestigia.errors import SubjectClash, VestigiaError
 
 commands = typer.Typer()
+
+
+class OnClash(Enum):
+    APART = "apart"
+    MERGE = "merge"
 
 
 @commands.command()
 def enroll(
     gallery: options.GalleryPath,
-    inputs: options.InputPaths,
+    inputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="INPUT...", help="Images, folders, manifests, exports or galleries."
+        ),
+    ],
     kind: options.KindName = None,
     method: options.MethodName = None,
     subject: Annotated[str | None, typer.Option(help="The subject of every input.")] = None,
@@ -22,14 +35,32 @@ def enroll(
     recipe: Annotated[
         Path | None, typer.Option(help="A JSON recipe (scale, crop, paint) for every input.")
     ] = None,
+    on_clash: Annotated[
+        OnClash | None,
+        typer.Option(help="If an export or gallery has other samples under IDs that are in use."),
+    ] = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Add samples to a gallery, creating it if need be."""
-    with output.resumable(), output.progress_bars() as progress:
-        outcome = vestigia.Gallery(gallery, kind, method, scheduler=scheduler).enroll(
-            inputs, subject=subject, ppi=ppi, recipe=recipe, progress=progress
-        )
+    opened = vestigia.Gallery(gallery, kind, method, scheduler=scheduler)
+
+    def kept() -> str:
+        samples = opened.facts().samples if opened.exists else 0
+        return f"The gallery holds {output.counted(range(samples), 'sample')}"
+
+    try:
+        with output.resumable(kept), output.progress_bars() as progress:
+            outcome = opened.enroll(
+                inputs,
+                subject=subject,
+                ppi=ppi,
+                recipe=recipe,
+                on_clash=on_clash and on_clash.value,
+                progress=progress,
+            )
+    except SubjectClash as clash:
+        raise VestigiaError(f"{clash}, with --on-clash apart or --on-clash merge") from clash
     for failure in outcome.failures:
         output.say(f"{failure.sample}: {failure.error}")
     for notice in outcome.notices:
@@ -42,6 +73,7 @@ def enroll(
                 "already_enrolled": len(repeated),
                 "failures": [vars(failure) for failure in failed],
                 "notices": outcome.notices,
+                "same_pattern": [vars(repeat) for repeat in outcome.same_pattern],
             }
         )
     else:
@@ -55,27 +87,45 @@ def enroll(
 
 
 @commands.command("list")
-def list_samples(gallery: options.GalleryPath, json: options.Json = False) -> None:
+def list_samples(
+    gallery: options.GalleryPath, where: options.Where = None, json: options.Json = False
+) -> None:
     """List the enrolled samples."""
-    entries = vestigia.Gallery(gallery).list()
-    if not entries:
-        output.say(f"{gallery} is empty")
+    page = vestigia.Gallery(gallery).page(where=where, limit=None)
+    for note in page.notes:
+        output.say(note)
+    if not page.entries:
+        output.say(f"no sample of {gallery} passes" if where else f"{gallery} is empty")
     elif json:
-        for entry in entries:
+        for entry in page.entries:
             output.show_json(entry.to_json())
     else:
-        output.show_table({"subject": e.subject, "sample": e.sample, **e.columns} for e in entries)
+        output.show_table(
+            {
+                "subject": e.subject,
+                "sample": e.sample,
+                **e.columns,
+                **pattern_cells(e.same_pattern_as),
+            }
+            for e in page.entries
+        )
 
 
 @commands.command()
-def remove(
+def export(
     gallery: options.GalleryPath,
-    subjects: Annotated[list[str], typer.Argument(metavar="SUBJECT...")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.zip")],
+    where: options.Where = None,
     json: options.Json = False,
 ) -> None:
-    """Erase every sample of some subjects."""
-    removed = vestigia.Gallery(gallery).remove(*subjects)
+    """Write the originals and a manifest as a zip, which 'enroll' takes. It has no casework."""
+    with output.progress_bars() as progress:
+        exported = vestigia.Gallery(gallery).export(file, where=where, progress=progress)
+    for note in exported.notes:
+        output.say(note)
     if json:
-        output.show_json({"removed": len(removed), "subjects": sorted(set(subjects))})
+        output.show_json({"file": str(file), **exported.to_json()})
     else:
-        output.show(f"Removed {output.counted(removed, 'sample')}.")
+        samples = output.counted(range(exported.samples), "sample")
+        subjects = output.counted(range(exported.subjects), "subject")
+        output.show(f"Exported {samples} of {subjects} to {file}.")

@@ -97,18 +97,18 @@ def evaluate(
 
 def _systems_and_inputs(paths: Sequence[str]) -> tuple[list[Path], list[str]]:
     """The galleries and score files, and the probes. The first path is never a probe."""
+    from vestigia.api import is_gallery
     from vestigia.evaluation.score_file import is_score_file
-    from vestigia.gallery.catalogue import FILE_NAME
 
     systems, inputs = [Path(paths[0])], []
     for written in paths[1:]:
-        if (Path(written) / FILE_NAME).is_file() or is_score_file(Path(written)):
+        if is_gallery(Path(written)) or is_score_file(Path(written)):
             systems.append(Path(written))
         else:
             inputs.append(written)
     galleries = [path for path in systems if not path.is_file()]
     for path in galleries:
-        vestigia.Gallery(path).store.state()
+        vestigia.Gallery(path).facts()
     if galleries and not inputs:
         raise VestigiaError(f"name labelled probes to evaluate {galleries[0]} with")
     if inputs and not galleries:

@@ -17,6 +17,14 @@ Ppi = Annotated[float | None, Option("--ppi", help="Pixels per inch; overrides a
 RecipePath = Annotated[
     Path | None, Option("--recipe", help="Prepare each image by this JSON file from the workbench.")
 ]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        "--where",
+        metavar="TEST",
+        help="Only samples with COLUMN=VALUE, or 'COLUMN!=VALUE', '>=' or '<='. All must hold.",
+    ),
+]
 Top = Annotated[int, Option("--top", min=1, help="How many candidates to give.")]
 Upright = Annotated[bool, Option("--upright", help="Search rotations of about ±20° only.")]
 NoMirror = Annotated[bool, Option("--no-mirror", help="Do not search the mirror image.")]

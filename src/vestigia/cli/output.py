@@ -115,11 +115,11 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
 
 
 @contextmanager
-def resumable() -> Iterator[None]:
+def resumable(kept: Callable[[], str] = lambda: "The gallery is whole") -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        say("Interrupted. What was finished is kept; repeat the command to do the rest.")
+        say(f"Interrupted. {kept()}; repeat the command to do the rest.")
         raise typer.Exit(INTERRUPTED) from None
 
 

@@ -11,7 +11,7 @@ from vestigia.cli.reporting import report_at, save_report
 from vestigia.errors import VestigiaError
 
 if TYPE_CHECKING:
-    from vestigia.gallery.records import Listed
+    from vestigia.casework.records import Listed
     from vestigia.gallery.results import Candidate, SearchResult
     from vestigia.method import Pose
 
@@ -23,11 +23,15 @@ def search(
     gallery: options.GalleryPath,
     inputs: options.InputPaths,
     top: options.Top = 10,
+    where: options.Where = None,
     ppi: options.Ppi = None,
     recipe: options.RecipePath = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
     report: options.ReportPath = None,
+    case: Annotated[
+        str, typer.Option(metavar="ID", help="Record the search, and its probe, under this case.")
+    ] = "",
     no_history: Annotated[
         bool, typer.Option("--no-history", help="Keep no record, and no copy of the probes.")
     ] = False,
@@ -38,6 +42,8 @@ def search(
     from vestigia.method import SearchOptions
     from vestigia.samples.inputs import collect, gather
 
+    if case and no_history:
+        raise VestigiaError("--case records the search, so it cannot go with --no-history")
     page = report_at(report, inputs)
     opened, results = vestigia.Gallery(gallery, scheduler=scheduler), []
     found = gather(inputs)
@@ -46,13 +52,13 @@ def search(
         output.say(line)
     asked = SearchOptions(upright, not no_mirror)
     with output.progress_bars() as progress:
-        for result in opened.search_each(sources, asked, top=top, progress=progress):
+        for result in opened.search_each(sources, asked, top=top, where=where, progress=progress):
             results.append(result)
             _show_result(result, json)
     failed = sum(result.error is not None for result in results)
     if failed < len(results):
         if not no_history:
-            _record(opened, [result for result in results if not result.error])
+            _record(opened, [result for result in results if not result.error], case.strip())
         if not json and (caution := opened.choice.kind.caution):
             output.say(caution)
         if page:
@@ -62,11 +68,12 @@ def search(
     output.finish(len(results) - failed, failed)
 
 
-def _record(gallery: "vestigia.Gallery", results: list["SearchResult"]) -> None:
-    from vestigia.gallery.history import History
+def _record(gallery: "vestigia.Gallery", results: list["SearchResult"], case: str) -> None:
+    from vestigia.casework.history import History
 
+    keep_probes = bool(case) or not gallery.choice.kind.shows_a_person
     try:
-        History(gallery.store).add_searches(results)
+        History(gallery).add_searches(results, case=case, keep_probes=keep_probes)
     except VestigiaError as error:  # A read-only gallery can still be searched.
         output.say(f"The search is not in the gallery's history: {error}")
 
@@ -83,6 +90,7 @@ def _show_result(result: "SearchResult", json: bool) -> None:
             output.show(note)
         output.show_table(
             {"rank": str(c.rank), "subject": c.subject, **measures(c), "sample": c.sample}
+            | pattern_cells(c.entry.same_pattern_as)
             | {
                 name: text
                 for name, text in c.entry.columns.items()
@@ -101,6 +109,10 @@ def measures(candidate: "Candidate | Listed") -> dict[str, str]:
         cells["threshold"] = "passes" if candidate.passes else "below"
     parts = {name: f"{value:.3g}" for name, value in candidate.parts.items()}
     return cells | pose_cells(candidate.pose) | parts
+
+
+def pattern_cells(others: tuple[str, ...]) -> dict[str, str]:
+    return {"same pattern as": ", ".join(others)} if others else {}
 
 
 def pose_cells(pose: "Pose | None") -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from vestigia.evaluation.likelihood import LikelihoodMap
 from vestigia.gallery.results import SearchResult
-from vestigia.gallery.store import State
+from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import SearchOptions
 
 OUTGROWN = "has gained more samples than the calibration can allow for; calibrate again"
@@ -36,16 +36,16 @@ class Calibration:
     impostor_scores: int
 
     @classmethod
-    def of(cls, state: State) -> "Calibration | None":
+    def of(cls, snapshot: Snapshot) -> "Calibration | None":
         """The stored calibration, if it was made for the gallery's present model."""
-        if not state.frozen:
+        if snapshot.calibration is None:
             return None
-        fields = dict(state.settings["calibration"])
+        fields = dict(snapshot.calibration)
         line = fields.pop("likelihood")
         return cls(**fields, likelihood=line and LikelihoodMap(**line))
 
-    def to_settings(self) -> dict[str, Any]:
-        return {"calibration": asdict(self)}
+    def as_stored(self) -> dict[str, Any]:
+        return asdict(self)
 
     @property
     def threshold(self) -> float:

@@ -15,8 +15,8 @@ from vestigia.evaluation.metrics import RULE_OF_THREE, threshold_passing, trials
 from vestigia.evaluation.strangers import as_strangers
 from vestigia.evaluation.table import ScoreTable
 from vestigia.evaluation.trials import Probes, Trials, run_trials
-from vestigia.gallery import Gallery
 from vestigia.gallery.results import Progress
+from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import SearchOptions
 from vestigia.samples.source import SampleSource
 
@@ -84,30 +84,27 @@ class Verifications(list[Verification]):
 
 
 def calibrate(
-    gallery: Gallery, probes: Probes, fmr: float, options: SearchOptions, progress: Progress
+    snapshot: Snapshot, probes: Probes, fmr: float, options: SearchOptions, progress: Progress
 ) -> Calibrated:
     if not 0 < fmr < 1:
         raise VestigiaError(f"the FMR is a fraction between 0 and 1 (0.01 is 1%), not {fmr:g}")
-    state, searcher = gallery.snapshot()
+    searcher = snapshot.searcher
     subjects = set(searcher.subjects)
     # Scoring is slow, so a request that even perfect probes cannot support is refused first.
     at_most = sum(len(subjects) - (source.subject in subjects) for source in probes.sources)
     _check_support(fmr, at_most, len(subjects))
-    trials = run_trials(searcher, gallery.store.source, probes, options, progress).without_repeats()
+    trials = run_trials(searcher, snapshot.source, probes, options, progress).without_repeats()
     table = trials.table()
     _check_support(fmr, len(table.impostor), len(subjects), trials.notices)
-    fitted = state.fitted
-    strangers = as_strangers(trials, searcher, fitted, gallery.store.source, options, progress)
-    made = _fitted(table, strangers.table(), fmr, state.model_id, options, searcher.sample_counts)
+    fitted = snapshot.fitted()
+    strangers = as_strangers(trials, searcher, fitted, snapshot.source, options, progress)
+    made = _fitted(
+        table, strangers.table(), fmr, snapshot.state.model_id, options, searcher.sample_counts
+    )
     if made.likelihood is None:
         trials.notices.append(
             "a likelihood ratio needs probes of at least three enrolled subjects, so none is stored"
         )
-    with gallery.store.writing():
-        if gallery.store.state().model_id != state.model_id:
-            raise VestigiaError(f"the model of {gallery.path} changed meanwhile; calibrate again")
-        detail = {"fmr": fmr, "threshold": made.threshold, "probes": len(table.probes)}
-        gallery.store.commit("calibrate", detail, settings=made.to_settings())
     return Calibrated(made, trials)
 
 
@@ -161,29 +158,27 @@ def _fitted(
 
 
 def verify(
-    gallery: Gallery, subject: str, sources: Sequence[SampleSource], progress: Progress
+    snapshot: Snapshot, subject: str, sources: Sequence[SampleSource], progress: Progress
 ) -> Iterator[Verification]:
-    state, searcher = gallery.snapshot()
-    calibration = Calibration.of(state)
+    calibration = Calibration.of(snapshot)
     if calibration is None:
-        stale = state.settings.get("calibration")
+        stale = snapshot.state.calibration
         problem = "was calibrated for another model" if stale else "is not calibrated"
         raise VestigiaError(
-            f"{gallery.path} {problem}, so a score decides nothing; run 'vestigia calibrate "
-            f"{gallery.path} PROBES --fmr RATE' with labelled probes that are not enrolled"
+            f"{snapshot.folder} {problem}, so a score decides nothing; run 'vestigia calibrate "
+            f"{snapshot.folder} PROBES --fmr RATE' with labelled probes that are not enrolled"
         )
-    rows = [row for row, entry in enumerate(searcher.entries) if entry.subject == subject]
-    if not rows:
-        raise VestigiaError(f"subject {subject!r} is not enrolled in {gallery.path}")
-    threshold, fmr = calibration.threshold_for(subject, len(rows)), calibration.fmr
+    searcher = snapshot.of_subject(subject).searcher
+    samples = len(searcher.entries)
+    threshold, fmr = calibration.threshold_for(subject, samples), calibration.fmr
     if threshold is None:
         raise VestigiaError(f"subject {subject!r} {OUTGROWN}")
-    for scored in searcher.restricted_to(rows).score_all(sources, calibration.options, progress):
+    for scored in searcher.score_all(sources, calibration.options, progress):
         probe, scores = scored.source.id, scored.scores
         if scores is None:
             yield Verification(probe, subject, None, threshold, False, fmr, error=scored.error)
             continue
         score = float(scores.values.max())
-        ratio = calibration.likelihood_ratio(subject, len(rows), score)
+        ratio = calibration.likelihood_ratio(subject, samples, score)
         match = score >= threshold
         yield Verification(probe, subject, score, threshold, match, fmr, ratio, scores.notes)

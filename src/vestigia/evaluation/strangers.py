@@ -12,7 +12,8 @@ import numpy as np
 from vestigia.evaluation.likelihood import FOLDS
 from vestigia.evaluation.trials import Trials
 from vestigia.gallery.results import Entry, Progress, no_progress
-from vestigia.gallery.search import Searcher
+from vestigia.gallery.search.entries import Entries
+from vestigia.gallery.search.searcher import Searcher
 from vestigia.method import SearchOptions
 from vestigia.numerics.threads import parallel_map, single_threaded_blas
 from vestigia.samples.source import SampleSource
@@ -41,14 +42,14 @@ def as_strangers(
         return blank.describe(original(entry).load(searcher.kind.plausible_mm))
 
     progress(STAGE, 0, len(waiting))
-    features = dict(zip((e.key for e in entries), parallel_map(describe, entries), strict=True))
+    features = dict(zip((e.id for e in entries), parallel_map(describe, entries), strict=True))
     columns, redone = np.flatnonzero([s in fold_of for s in searcher.subjects]), {}
     for fold in sorted({fold_of[trial.source.subject] for trial in waiting}):
         kept = [entry for entry in fitted if fold_of[entry.subject] != fold]
         with single_threaded_blas():
-            model = method(blank.fit([features[e.key] for e in kept], [e.subject for e in kept]))
+            model = method(blank.fit([features[e.id] for e in kept], [e.subject for e in kept]))
         block = model.pack(list(parallel_map(model.encode, features.values())))
-        unaware = Searcher(searcher.kind, model, entries, References([block]))
+        unaware = Searcher(searcher.kind, model, Entries(entries), References([block]))
         held_out = [trial for trial in waiting if fold_of[trial.source.subject] == fold]
         results = unaware.score_all([trial.source for trial in held_out], options, no_progress)
         for trial, scored in zip(held_out, results, strict=True):

@@ -14,9 +14,9 @@ from vestigia.evaluation.calibration import Calibration
 from vestigia.evaluation.labels import check_labels
 from vestigia.evaluation.summary import Evaluation, evaluate_scores
 from vestigia.evaluation.table import ScoreTable
-from vestigia.gallery import Gallery
 from vestigia.gallery.results import Entry, Failure, Progress
-from vestigia.gallery.search import Scored, Searcher, pixel_digests
+from vestigia.gallery.search.searcher import Scored, Searcher, pixel_digests
+from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import SearchOptions
 from vestigia.samples.inputs import Inputs, collect
 from vestigia.samples.source import SampleSource
@@ -86,17 +86,17 @@ class Trials:
 
 
 def evaluate(
-    gallery: Gallery, probes: Probes, options: SearchOptions, progress: Progress
+    snapshot: Snapshot, probes: Probes, options: SearchOptions, progress: Progress
 ) -> Evaluation:
-    state, searcher = gallery.snapshot()
-    trials = run_trials(searcher, gallery.store.source, probes, options, progress)
+    searcher = snapshot.searcher
+    trials = run_trials(searcher, snapshot.source, probes, options, progress)
     if trials.not_close:
         trials.notices.append(
             f"{trials.not_close:,} pairs were not compared closely, and their values only keep "
             "an order, below the real scores; --exhaustive uses no shortlist"
         )
     threshold = None
-    if calibration := Calibration.of(state):
+    if calibration := Calibration.of(snapshot):
         if not calibration.covers(options):
             trials.notices.append(calibration.other_options_note)
         else:
@@ -106,7 +106,7 @@ def evaluate(
                     "these rates use one threshold throughout, but search and verify are "
                     "stricter with subjects that have gained samples since calibration"
                 )
-    run = evaluate_scores(trials.table(), state.choice.name, threshold)
+    run = evaluate_scores(trials.table(), snapshot.state.choice.name, threshold)
     return replace(
         run,
         threshold_source=run.threshold_source if threshold is None else "calibration",
@@ -126,9 +126,9 @@ def run_trials(
     options: SearchOptions,
     progress: Progress,
 ) -> Trials:
+    enrolled_files = {image["sha256"] for entry in searcher.entries for image in entry.images}
     trials = Trials(searcher.subjects)
     columns = {subject: column for column, subject in enumerate(searcher.subjects)}
-    enrolled_files = {image["sha256"] for entry in searcher.entries for image in entry.images}
 
     @cache
     def enrolled_pixels(row: int) -> frozenset[bytes]:

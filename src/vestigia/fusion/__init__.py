@@ -19,6 +19,7 @@ KIND = Kind(
         "kcca": "vestigia.fusion.published:Kernel",
     },
     draw="vestigia.synthetic.faces:draw_faces",
+    shows_a_person=True,
 )
 
 __all__ = [

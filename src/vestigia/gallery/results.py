@@ -15,6 +15,26 @@ def no_progress(stage: str, done: int, total: int) -> None:
     """The default `Progress`: say nothing."""
 
 
+def scale_of(image: Mapping[str, Any]) -> tuple[float | None, str]:
+    if image.get("recipe"):
+        from vestigia.samples.preparation import recipe_scale
+        from vestigia.samples.recipe import parse_recipe
+
+        if (scale := recipe_scale(parse_recipe(image["recipe"])))[0]:
+            return scale
+    return image["ppi"], image["scale_source"]
+
+
+@dataclass(frozen=True)
+class Facts:
+    id: str  # Lasts through every change and move
+    kind: str
+    method: str
+    samples: int
+    subjects: int
+    needs_rebuild: bool
+
+
 @dataclass(frozen=True)
 class Entry:
     """An enrolled sample."""
@@ -24,13 +44,27 @@ class Entry:
     content: str  # Digest of its images; with the subject, its identity
     images: tuple[Mapping[str, Any], ...]  # Each original's `sha256`, and what was said of it
     columns: Mapping[str, str]
+    same_pattern_as: tuple[str, ...] = ()  # The other subjects that are grouped with its own
+    id: int = field(
+        default=0, compare=False
+    )  # In its gallery. It outlasts edits, and is never reused.
 
     @property
     def key(self) -> tuple[str, str]:
         return self.subject, self.content
 
+    @property
+    def pattern(self) -> str:
+        """The same for all the subjects that take one place in a ranking."""
+        return min([self.subject, *self.same_pattern_as])
+
+    @property
+    def scale(self) -> tuple[float | None, str]:
+        """That of its first image, and where it comes from. A file's own tag is not looked at."""
+        return scale_of(self.images[0])
+
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: value for name, value in asdict(self).items() if name != "id"}
 
 
 @dataclass(frozen=True)
@@ -40,11 +74,22 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Repeat:
+    """A new sample whose pattern other subjects have too."""
+
+    subject: str
+    sample: str
+    others: tuple[str, ...]  # Closest first
+
+
+@dataclass
 class Enrolment:
     added: list[Entry] = field(default_factory=list)
     already_enrolled: list[Entry] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    same_pattern: list[Repeat] = field(default_factory=list)
+    stopped: bool = False  # Before every input had been tried
 
 
 @dataclass(frozen=True)
@@ -69,6 +114,7 @@ class Candidate:
             "passes": self.passes,
             "pose": self.pose and asdict(self.pose),
             "parts": dict(self.parts) or None,
+            "same_pattern_as": list(self.entry.same_pattern_as) or None,
             "columns": dict(self.entry.columns) or None,
         }
         return {name: value for name, value in fields.items() if value is not None}
@@ -86,6 +132,8 @@ class Conditions:
     subjects: int  # How many were searched
     upright: bool
     mirror: bool
+    where: tuple[str, ...] = ()  # The tests that chose the references
+    networks: tuple[str, ...] = ()  # As `Method.networks`
 
 
 @dataclass(frozen=True)

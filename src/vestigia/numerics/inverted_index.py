@@ -6,6 +6,9 @@ import numpy as np
 
 Arrays = Mapping[str, np.ndarray]
 
+# Enough to tell a copy of a sole from its neighbours, at a third of a whole key's cost.
+TELLING_WORDS = 64
+
 
 def sparse_key(vector: np.ndarray) -> dict[str, np.ndarray]:
     """The words that an image has and their weights, to be kept in its template."""
@@ -40,6 +43,28 @@ def lookup(keys: Sequence[Arrays], parts: Sequence[Arrays]) -> np.ndarray:
     for part, own in zip(parts, scores, strict=True):
         sum_lists(part["starts"], part["images"], part["weights"], words, asked, key_starts, own)
     return np.hstack(scores)
+
+
+def restricted(index: Arrays, rows: np.ndarray) -> Arrays:
+    """What `invert` would give for just these rising rows of its keys."""
+    from vestigia.numerics.inverted_lists import SUMS, keep_images
+
+    numbers = np.full(SUMS, -1, np.int32)
+    numbers[rows] = np.arange(len(rows))
+    starts, images, weights = keep_images(
+        index["starts"], index["images"], index["weights"], numbers
+    )
+    return {"starts": starts, "images": images, "weights": weights, "count": np.array(len(rows))}
+
+
+def resemblances(keys: Sequence[Arrays], parts: Sequence[Arrays], rarity: np.ndarray) -> np.ndarray:
+    """`lookup` of each key's most telling words alone, scaled so that its own image gets 1."""
+    short = []
+    for key in keys:
+        kept = np.sort(np.argsort(-key["weights"] * rarity[key["words"]])[:TELLING_WORDS])
+        weights = key["weights"][kept].astype(np.float32)
+        short.append({"words": key["words"][kept], "weights": weights / (weights @ weights)})
+    return lookup(short, parts)
 
 
 def list_lengths(parts: Sequence[Arrays]) -> np.ndarray:

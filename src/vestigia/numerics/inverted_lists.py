@@ -1,4 +1,4 @@
-"""The compiled loop of an index lookup. Only a search imports it, because Numba is slow to load."""
+"""The compiled loops of the index. Only a search imports them, because Numba is slow to load."""
 
 from contextlib import suppress
 from typing import Any
@@ -69,5 +69,26 @@ def sum_lists(
             scores[key, image] = sums[image]
 
 
+@njit(nogil=True)
+def keep_images(
+    starts: np.ndarray, images: np.ndarray, weights: np.ndarray, numbers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The lists with each image given its new number, and without those whose number is -1."""
+    size = min(len(images), len(weights))
+    new_starts = np.zeros_like(starts)
+    new_images, new_weights = np.empty(size, images.dtype), np.empty(size, weights.dtype)
+    at = kept = np.uint64(0)
+    for word in range(1, len(starts)):
+        end = np.uint64(max(min(starts[word], size), 0))
+        while at < end:  # With no branch on the image, which the processor could not foresee
+            number = numbers[images[at]]
+            new_images[kept], new_weights[kept] = number, weights[at]
+            kept += np.uint64(number >= 0)
+            at += np.uint64(1)
+        new_starts[word] = kept
+    return new_starts, new_images[:kept].copy(), new_weights[:kept].copy()
+
+
 with suppress(RuntimeError):  # Numba has no folder to write in, so each process compiles anew
     sum_lists.enable_caching()
+    keep_images.enable_caching()

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from vestigia.casework.records import Conclusion, Listed
+from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
-from vestigia.gallery.records import Conclusion, Listed
-from vestigia.gallery.reopening import PastSearch
 from vestigia.method import Pose
 from vestigia.report.page import render
 from vestigia.report.pictures import align, contact_sheet, with_mask_hatched
@@ -125,5 +125,5 @@ def _pair(past: PastSearch, listed: Listed) -> _Pair:
 
 
 def _thumbnails(past: PastSearch) -> dict[str, np.ndarray]:
-    sources = {subject: past.store.source(entry) for subject, entry in past.entries().items()}
+    sources = {subject: past.gallery.source(entry) for subject, entry in past.entries().items()}
     return {name: contact_sheet(source.load(), THUMBNAIL_PX) for name, source in sources.items()}

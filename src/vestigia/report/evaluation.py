@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from vestigia.api import Gallery
 from vestigia.errors import InputError
 from vestigia.evaluation import Evaluation
 from vestigia.evaluation.figures import figure_rows
-from vestigia.gallery import Gallery
 from vestigia.report import plots
 from vestigia.report.page import render
 from vestigia.report.pictures import contact_sheet, reduced
@@ -80,7 +80,7 @@ def _cases(run: Evaluation, gallery: Gallery | None, probes: np.ndarray) -> Iter
 
     def enrolled(probe: int, subject: str) -> np.ndarray | None:
         entry = run.closest[probe].get(subject) if run.closest else None
-        return _thumbnail(gallery.store.source(entry)) if gallery and entry else None
+        return _thumbnail(gallery.source(entry)) if gallery and entry else None
 
     for probe in probes:
         truth = table.probe_subjects[probe]

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from vestigia.gallery import Gallery
+from vestigia.api import Gallery
 from vestigia.gallery.results import Candidate, SearchResult
-from vestigia.gallery.search import Searcher
-from vestigia.gallery.standalone import Comparison
+from vestigia.gallery.search.comparing import Comparison
+from vestigia.gallery.search.searcher import Searcher
 from vestigia.method import Method, Pose
 from vestigia.numerics.threads import parallel_map
 from vestigia.report.page import render
@@ -25,7 +25,7 @@ def search_page(gallery: Gallery, results: Sequence[SearchResult]) -> str:
     method, plausible_mm = searcher.method, searcher.kind.plausible_mm
 
     def card(probe: Sample, candidate: Candidate) -> Pictures:
-        reference = gallery.store.source(candidate.entry).load(plausible_mm)
+        reference = gallery.source(candidate.entry).load(plausible_mm)
         pose = candidate.pose and method.refine(probe, reference, candidate.pose)
         return pair_pictures(method, probe, reference, pose)
 

@@ -39,7 +39,7 @@ def collect(
 
 def gather(inputs: Inputs) -> Gathered:
     """The sources, and the files in folders that are none."""
-    return Gathered.joined(map(_expand, _items(inputs)))
+    return Gathered.joined(map(_expand, items_of(inputs)))
 
 
 def gather_to_enrol(
@@ -50,7 +50,7 @@ def gather_to_enrol(
     recipe: RecipeInput | None = None,
 ) -> Gathered:
     """Also keeps namesakes from different inputs apart, and names what a sheet does not list."""
-    items = _items(inputs)
+    items = items_of(inputs)
     parts = [_expand(item) for item in items]
     paths = [Path(item) if isinstance(item, str | os.PathLike) else None for item in items]
     sheets = [path for path in paths if path and _is_sheet(path)]
@@ -74,7 +74,7 @@ def overridden(
         check_ppi(ppi, ppi)
         given |= {"ppi": float(ppi), "scale_source": "given"}
     if recipe is not None:
-        given["recipe"] = _plain_recipe(recipe)
+        given["recipe"] = plain_recipe(recipe)
     if subject is not None:
         if not (isinstance(subject, str) and subject.strip()):
             raise VestigiaError(f"a subject's ID is text that is not blank, not {subject!r}")
@@ -84,7 +84,7 @@ def overridden(
     return sources
 
 
-def _items(inputs: Inputs) -> list[Input]:
+def items_of(inputs: Inputs) -> list[Input]:
     single = isinstance(inputs, str | bytes | np.ndarray) or not isinstance(inputs, Iterable)
     return [inputs] if single else list(inputs)  # type: ignore[arg-type, list-item]
 
@@ -133,7 +133,7 @@ def collect_one(
     return sources[0]
 
 
-def _plain_recipe(recipe: RecipeInput) -> dict[str, Any]:
+def plain_recipe(recipe: RecipeInput) -> dict[str, Any]:
     from vestigia.samples.recipe import parse_recipe, read_recipe
 
     if isinstance(recipe, str | os.PathLike):

@@ -37,17 +37,22 @@ class Layout:
     scale_source: str
 
 
+def recipe_scale(recipe: Recipe) -> tuple[float | None, str]:
+    """Its ppi, if it has one, and where that comes from."""
+    if recipe.rectangle:
+        return _rectification(recipe.rectangle)[1], "rectangle"
+    if ruler := recipe.ruler:
+        ppi = math.dist(*ruler.points) / ruler.length_mm * MM_PER_INCH
+        return ppi, "ruler, read automatically" if ruler.automatic else "ruler"
+    return recipe.ppi, "given"
+
+
 def lay_out(recipe: Recipe, size: tuple[int, int]) -> Layout:
     width, height = size
     if recipe.size and recipe.size != size:
         made_for = " × ".join(map(str, recipe.size))
         raise InputError(f"the recipe is for an image of {made_for} pixels, not {width} × {height}")
-    flatten, ppi, source = np.eye(3), recipe.ppi, "given"
-    if recipe.rectangle:
-        (flatten, ppi), source = _rectification(recipe.rectangle), "rectangle"
-    elif ruler := recipe.ruler:
-        ppi = math.dist(*ruler.points) / ruler.length_mm * MM_PER_INCH
-        source = "ruler, read automatically" if ruler.automatic else "ruler"
+    flatten = _rectification(recipe.rectangle)[0] if recipe.rectangle else np.eye(3)
     turn = similarity(recipe.angle_deg).round(15)  # Quarter turns are exact.
     pivot = np.array(size) // 2  # Whole, so that a quarter turn blurs nothing
     matrix = shift(*pivot) @ turn @ shift(*-pivot) @ flatten
@@ -57,7 +62,7 @@ def lay_out(recipe: Recipe, size: tuple[int, int]) -> Layout:
         box = max(left, box[0]), max(top, box[1]), min(right, box[2]), min(bottom, box[3])
     if box[0] >= box[2] or box[1] >= box[3]:
         raise InputError("the recipe's crop lies outside the image")
-    return Layout(matrix, bounds, box, ppi, source)
+    return Layout(matrix, bounds, box, *recipe_scale(recipe))
 
 
 def prepare(picture: Picture, recipe: Recipe) -> Picture:

@@ -7,6 +7,7 @@ import numpy as np
 
 from vestigia.method import Inspection, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.covariance import whitening
+from vestigia.numerics.inverted_index import restricted
 from vestigia.samples.sample import Picture, Sample
 from vestigia.shoeprint import close_look, pictures, shortlist, survey
 from vestigia.shoeprint.close_look import whitened
@@ -19,7 +20,7 @@ from vestigia.shoeprint.patches import sole_patch
 from vestigia.shoeprint.stretch import stretch_gains
 from vestigia.shoeprint.wear import compare_wear
 from vestigia.shoeprint.wear_ranking import wear_scores, wear_template
-from vestigia.templates import Arrays, References
+from vestigia.templates import Arrays, Block, References
 
 # Cells are stored as bytes; no component of a unit vector in 64 dimensions comes near 127 / 200.
 BYTES_PER_UNIT = 200
@@ -32,6 +33,8 @@ WORN = 6
 # Only a print this clear shows wear. The weight lets wear order two shoes of one model.
 CLEAR = 11
 WEAR_WEIGHT = 10
+# A recompressed or resized copy of a sole scores 23 or more, and a similar sole up to about 15.
+SAME_PATTERN = 20
 SIZED_BY_OUTLINE = (
     f"The best reference has no known scale: its outline was taken as {TYPICAL_LENGTH_MM} mm long."
 )
@@ -90,6 +93,9 @@ class Dense(Method):
     def index(self, templates: Sequence[Arrays]) -> Arrays:
         return shortlist.index(templates, self.model["dictionary"])
 
+    def index_of_rows(self, block: Block, rows: np.ndarray) -> Arrays:
+        return restricted(block.index, rows)
+
     def prepare(self, sample: Sample, options: SearchOptions) -> Probe:
         mark = read_mark(sample.picture, options)
         return Probe(sample.picture, mark, plan_looks(mark))
@@ -121,6 +127,12 @@ class Dense(Method):
         close = np.zeros(len(values), bool)
         close[rows] = True
         return Scores(values, matrices, {"wear": wear}, notes, close)
+
+    def same_pattern(self, scores: Scores) -> np.ndarray:
+        return scores.values >= SAME_PATTERN
+
+    def resemblances(self, templates: Sequence[Arrays], references: References) -> np.ndarray:
+        return shortlist.resemblances(templates, references)
 
     def inspect(self, sample: Sample) -> Inspection:
         return pictures.stages(sample.picture, self.model)

@@ -8,7 +8,7 @@ import numpy as np
 
 from vestigia.method import Inspection, Method, Scores, SearchOptions
 from vestigia.numerics.covariance import unit_length
-from vestigia.numerics.inverted_index import invert, lookup, sparse_key
+from vestigia.numerics.inverted_index import invert, lookup, restricted, sparse_key
 from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
 from vestigia.samples.sample import Sample
 from vestigia.shoeprint import keypoints
@@ -63,6 +63,9 @@ class Scri(Method):
 
     def index(self, templates: Sequence[Arrays]) -> Arrays:
         return invert(templates, len(self.model["dictionary"]))
+
+    def index_of_rows(self, block: Block, rows: np.ndarray) -> Arrays:
+        return restricted(block.index, rows)
 
     def prepare(self, sample: Sample, options: SearchOptions) -> list[Arrays]:
         variants = keypoints.variants(self.describe(sample)["descriptors"], options.mirror)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from vestigia.numerics import inverted_index
 from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.inverted_index import invert, list_lengths, lookup, sparse_key
 from vestigia.numerics.selection import highest
@@ -47,6 +48,11 @@ def _nearness(coarse: np.ndarray, dictionary: np.ndarray) -> np.ndarray:
 def _rarity(references: References) -> np.ndarray:
     lengths = list_lengths([block.index for block in references.blocks])
     return np.log((1 + len(references)) / (1 + lengths))
+
+
+def resemblances(templates: Sequence[Arrays], references: References) -> np.ndarray:
+    rarity = references.cached("rarity", lambda: _rarity(references))
+    return inverted_index.resemblances(templates, [b.index for b in references.blocks], rarity)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,4 +13,5 @@ KIND = Kind(
     # From one child's print to a long treadmill recording.
     plausible_mm=(120, 100_000),
     caution="These are candidates for an examiner to compare, not an identification.",
+    shows_a_person=True,
 )

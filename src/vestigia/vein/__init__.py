@@ -17,4 +17,5 @@ KIND = Kind(
     draw="vestigia.synthetic.hands:draw_hands",
     # From a patch of skin to a forearm on a table.
     plausible_mm=(30, 600),
+    shows_a_person=True,
 )

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from fastapi import HTTPException
 
+from vestigia.api import Gallery
+from vestigia.casework.history import History
+from vestigia.casework.records import Conclusion, SearchRecord, new_search_id
+from vestigia.casework.reopening import PastSearch
 from vestigia.errors import InputError, VestigiaError
-from vestigia.gallery import Gallery
-from vestigia.gallery.history import History
-from vestigia.gallery.records import Conclusion, SearchRecord, new_search_id
-from vestigia.gallery.reopening import PastSearch
 from vestigia.method import SearchOptions
 from vestigia.samples.source import SampleSource
 from vestigia.web.memory import Recent
@@ -45,14 +45,14 @@ class Casework:
                 raise InputError(f"{gallery.path.name}: {error}" if len(numbers) > 1 else error)
         search, made = new_search_id(), {}
         for number, result in results.items():
-            store = self.galleries[number].store
+            gallery = self.galleries[number]
             try:
-                (record,) = History(store).add_searches([result], search=search, case=case)
-                made[number] = PastSearch(store, record, [], source)
+                (record,) = History(gallery).add_searches([result], search=search, case=case)
+                made[number] = PastSearch(gallery, record, [], source)
             except VestigiaError as error:
                 images = tuple(replace(image, file=image.read()) for image in source.images)
                 record = SearchRecord.of(result, search, case)
-                made[number] = PastSearch(store, record, [], replace(source, images=images))
+                made[number] = PastSearch(gallery, record, [], replace(source, images=images))
                 self._keep(number, made[number], error)
         return made
 
@@ -81,7 +81,7 @@ class Casework:
             self._in_memory[key] = replace(held, conclusions=[*held.conclusions, conclusion])
             return
         try:
-            History(past.store).add_conclusion(conclusion)
+            History(past.gallery).add_conclusion(conclusion)
         except VestigiaError as error:
             past = self.reopen(conclusion.search)[number]
             self._keep(number, replace(past, conclusions=[*past.conclusions, conclusion]), error)
@@ -93,9 +93,9 @@ class Casework:
     def _find(self, search: str, number: int) -> PastSearch | None:
         if held := self._in_memory.get((search, number)):
             return held
-        store = self.galleries[number].store
+        gallery = self.galleries[number]
         try:
-            store.state()
+            gallery.facts()
         except VestigiaError:
             return None  # A gallery that is new or damaged must not hide the others' searches.
-        return PastSearch.find(store, search)
+        return PastSearch.find(gallery, search)

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vestigia.gallery.records import Conclusion, SearchRecord
+from vestigia.casework.records import Conclusion, SearchRecord
 from vestigia.gallery.results import Entry
 from vestigia.samples.recipe import Recipe
 

@@ -8,13 +8,10 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
+from vestigia.api import Gallery, is_gallery
 from vestigia.errors import VestigiaError
-from vestigia.gallery import Gallery
-from vestigia.gallery.catalogue import FILE_NAME
-from vestigia.gallery.history import History
 from vestigia.samples.decode import Decoded, decode
 from vestigia.samples.sample import Sample
-from vestigia.web.browsing import Listing
 from vestigia.web.casework import Casework
 from vestigia.web.jobs import Jobs
 from vestigia.web.memory import Recent
@@ -27,7 +24,7 @@ RECENT_IMAGES = 4  # Each may be 250 megapixels
 
 
 def galleries_in(folder: Path) -> list[Path]:
-    return sorted(file.parent for file in folder.glob(f"*/{FILE_NAME}"))
+    return sorted(filter(is_gallery, folder.glob("*/")))
 
 
 class Workspace:
@@ -40,7 +37,6 @@ class Workspace:
         self.thumbnails: Recent[bytes] = Recent(RECENT_THUMBNAILS)
         self.samples: Recent[Sample] = Recent(RECENT_IMAGES)
         self._photographs: Recent[Decoded] = Recent(2)
-        self._listings: dict[int, Listing] = {}
         self._lock = threading.Lock()
 
     def gallery(self, number: int) -> Gallery:
@@ -64,21 +60,13 @@ class Workspace:
             return len(self.galleries) - 1
 
     def choose_kind(self, number: int, kind: str) -> None:
-        if self.gallery(number).store.state_if_any():
+        if self.gallery(number).exists:
             raise VestigiaError("a gallery's kind is fixed by its first enrolment")
         self.galleries[number] = Gallery(self.galleries[number].path, kind)
 
-    def listing(self, number: int) -> Listing:
-        state = self.gallery(number).store.state_if_any()
-        entries = state.entries if state else []
-        with self._lock:
-            if number not in self._listings or self._listings[number].source is not entries:
-                self._listings[number] = Listing(entries)
-            return self._listings[number]
-
     def file(self, digest: str) -> Path:
         """An upload, a recorded probe or an enrolled original."""
-        stored = (History(gallery.store).file(digest) for gallery in self.galleries)
+        stored = (gallery.file(digest) for gallery in self.galleries)
         path = self.uploads.path(digest) or next(filter(None, stored), None)
         if path is None:
             raise HTTPException(404, "the file is no longer held; drop it in again")

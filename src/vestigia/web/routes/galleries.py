@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from vestigia.errors import VestigiaError
-from vestigia.gallery.history import History
 from vestigia.gallery.results import Progress
 from vestigia.registry import find_kind
 from vestigia.report.pictures import as_jpeg, contact_sheet
@@ -23,10 +22,10 @@ def _facts(workspace: Workspace, number: int) -> schemas.GalleryFacts:
     gallery = workspace.gallery(number)
     facts = schemas.GalleryFacts(number=number, name=gallery.path.name, folder=str(gallery.path))
     try:
-        if state := gallery.store.state_if_any():
-            facts.kind, facts.method = state.settings["kind"], state.settings["method"]
-            facts.created, facts.samples = True, len(state.entries)
-            facts.subjects = len(workspace.listing(number).sample_counts)
+        if gallery.exists:
+            stored, facts.created = gallery.facts(), True
+            facts.kind, facts.method = stored.kind, stored.method
+            facts.samples, facts.subjects = stored.samples, stored.subjects
         else:
             facts.kind, facts.method = gallery.choice.kind.name, gallery.choice.name
     except VestigiaError as error:
@@ -56,17 +55,20 @@ def choose_kind(workspace: Open, gallery: int, choice: schemas.KindChoice) -> sc
 @router.get("/{gallery}/columns")
 def list_columns(workspace: Open, gallery: int) -> dict[str, dict[str, int]]:
     """Each column's values, counted. A column with over 500 values lists none."""
-    return workspace.listing(gallery).columns
+    opened = workspace.gallery(gallery)
+    return opened.columns() if opened.exists else {}
 
 
 @router.post("/{gallery}/samples")
 def list_samples(workspace: Open, gallery: int, wanted: schemas.Filter) -> schemas.Samples:
     """One page of the samples that pass a filter, in order of subject."""
-    listing = workspace.listing(gallery)
-    found = listing.matching(wanted.words, wanted.columns)
-    page = found[wanted.offset : wanted.offset + wanted.limit]
-    counts = {entry.subject: listing.sample_counts[entry.subject] for entry in page}
-    return schemas.Samples(total=len(found), samples=page, subject_samples=counts)
+    if not (opened := workspace.gallery(gallery)).exists:
+        return schemas.Samples(total=0, samples=[], subject_samples={})
+    tests = [(name, "=", text) for name, text in wanted.columns.items()]
+    page = opened.page(where=tests, words=wanted.words, offset=wanted.offset, limit=wanted.limit)
+    return schemas.Samples(
+        total=page.total, samples=page.entries, subject_samples=page.subject_samples
+    )
 
 
 @router.get("/{gallery}/samples/{content}/picture", **JPEG)
@@ -77,10 +79,10 @@ def sample_picture(
     longest: Annotated[int, Query(ge=16, le=2048)] = THUMBNAIL_PX,
 ) -> Response:
     """An enrolled sample's images side by side."""
-    entry = workspace.listing(gallery).by_content.get(content)
+    entry = workspace.gallery(gallery).find(content)
     if entry is None:
         raise HTTPException(404, "there is no such sample")
-    source = workspace.gallery(gallery).store.source(entry)
+    source = workspace.gallery(gallery).source(entry)
 
     def draw() -> bytes:
         return as_jpeg(contact_sheet(source.load(), longest), longest)
@@ -138,6 +140,6 @@ def history(
     before: Annotated[int | None, Query(ge=1, le=2**62)] = None,
 ) -> list[schemas.Happened]:
     """Enrolments, removals, searches and conclusions, latest first."""
-    store = workspace.gallery(gallery).store
-    events = History(store).events(limit=limit, before=before) if store.state_if_any() else []
+    opened = workspace.gallery(gallery)
+    events = opened.history(limit=limit, before=before) if opened.exists else []
     return [schemas.Happened.model_validate(e, from_attributes=True) for e in reversed(events)]

@@ -7,10 +7,10 @@ import numpy as np
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
+from vestigia.casework.history import History
+from vestigia.casework.records import Conclusion
+from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
-from vestigia.gallery.history import History
-from vestigia.gallery.records import Conclusion
-from vestigia.gallery.reopening import PastSearch
 from vestigia.method import Pose, SearchOptions
 from vestigia.report import pictures
 from vestigia.samples.sample import Picture, Sample
@@ -109,7 +109,7 @@ def report(workspace: Open, search: str) -> HTMLResponse:
 def erase_probe(workspace: Open, search: str) -> schemas.Search:
     """Erase the galleries' copies of the probe. The record, with its hashes, stays."""
     for past in workspace.casework.reopen(search).values():
-        History(past.store).erase_probe(past.record)
+        History(past.gallery).erase_probe(past.record)
         workspace.forget(image["sha256"] for image in past.record.images)
     return reopen_search(workspace, search)
 

@@ -1,0 +1,244 @@
+"""The library's front door: `Gallery`, `compare` and `inspect`."""
+
+import builtins
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vestigia.casework.history import History
+from vestigia.casework.reopening import PastSearch
+from vestigia.errors import VestigiaError
+from vestigia.gallery.collection import Collection, is_gallery
+from vestigia.gallery.enrolment.edits import Edit
+from vestigia.gallery.enrolment.export_layout import is_export
+from vestigia.gallery.enrolment.removal import Removed
+from vestigia.gallery.journal import Event
+from vestigia.gallery.results import Progress, SearchResult, no_progress
+from vestigia.gallery.search.comparing import Comparison, compare, compare_with, inspect
+from vestigia.gallery.search.entries import ChangedError
+from vestigia.gallery.search.filters import Where, parse_tests
+from vestigia.gallery.search.linking import Links, link
+from vestigia.gallery.search.snapshots import Snapshot
+from vestigia.method import SearchOptions
+from vestigia.samples.inputs import Inputs, RecipeInput, collect
+from vestigia.samples.names import canonical
+from vestigia.samples.source import SampleSource
+
+if TYPE_CHECKING:
+    from vestigia.evaluation import Evaluation
+    from vestigia.evaluation.decisions import Calibrated, Verifications
+
+__all__ = ["Edit", "Gallery", "compare", "inspect", "is_export", "is_gallery"]
+
+DEFAULT_TOP = 10
+DEFAULT_LINKS = 20
+DEFAULT_FMR = 0.01
+SEARCHES_NAMED = 10
+
+
+class Gallery(Collection):
+    """Enrolled samples of one kind, kept in the folder `path`, which the first `enroll` creates.
+
+    `kind` and `method` choose what a new gallery is; an existing one must agree with them.
+    Inputs are images, folders, manifests or arrays, one or many. `scheduler` is the address of
+    a Dask scheduler, whose workers then do the extracting and the searching.
+    """
+
+    def search(
+        self,
+        inputs: Inputs,
+        *,
+        top: int = DEFAULT_TOP,
+        where: Where = None,
+        ppi: float | None = None,
+        recipe: RecipeInput | None = None,
+        upright: bool = False,
+        mirror: bool = True,
+        record: bool = False,
+        case: str = "",
+        progress: Progress = no_progress,
+    ) -> builtins.list[SearchResult]:
+        """One result for each probe, in input order. A probe that failed has an `error`.
+
+        Only references that pass every test of `where` are searched. `record`, or a `case`, adds
+        each search to the history, with a copy of its probe.
+        """
+        sources, options = collect(inputs, ppi=ppi, recipe=recipe), SearchOptions(upright, mirror)
+        results = list(self.search_each(sources, options, top=top, where=where, progress=progress))
+        if record or case:
+            History(self).add_searches([each for each in results if not each.error], case=case)
+        return results
+
+    def search_each(
+        self,
+        inputs: Inputs,
+        options: SearchOptions,
+        *,
+        top: int = DEFAULT_TOP,
+        where: Where = None,
+        ppi: float | None = None,
+        subject: str | None = None,
+        progress: Progress = no_progress,
+    ) -> Iterator[SearchResult]:
+        """`search`, yielding each result when it is ready. `subject` leaves out all the others."""
+        _check_top(top)
+        sources, tests = collect(inputs, ppi=ppi), parse_tests(where)
+        options, done = replace(options, wanted=top), 0
+        while True:
+            snapshot = self.snapshot(tests)
+            try:
+                if subject is not None:
+                    snapshot = snapshot.of_subject(canonical(subject))
+                progress("Searching", done, len(sources))
+                for result in _results(snapshot, sources[done:], options):
+                    done += 1
+                    progress("Searching", done, len(sources))
+                    yield result
+                return
+            except ChangedError:
+                continue  # The remaining probes are searched in the gallery as it is now.
+
+    def compare(
+        self,
+        a: Inputs,
+        b: Inputs,
+        *,
+        ppi: float | None = None,
+        upright: bool = False,
+        mirror: bool = True,
+    ) -> Comparison:
+        """Score the probe `a` against the reference `b`, with this gallery's model."""
+        searcher, options = self.searcher(), SearchOptions(upright, mirror)
+        return compare_with(searcher.kind, searcher.method, a, b, ppi, options)
+
+    def link(
+        self,
+        *,
+        top: int = DEFAULT_LINKS,
+        where: Where = None,
+        upright: bool = False,
+        mirror: bool = True,
+        progress: Progress = no_progress,
+    ) -> Links:
+        """The pairs of enrolled subjects that most likely share a source, best first."""
+        _check_top(top)
+        snapshot = self.snapshot(where)
+        if snapshot.searcher.subject_count < 2:
+            passing = " that passes the filter" if snapshot.where else ""
+            raise VestigiaError(
+                f"{self.path} has one subject{passing}, so there is nothing to link"
+            )
+        return link(snapshot, SearchOptions(upright, mirror), top, progress)
+
+    def evaluate(
+        self,
+        inputs: Inputs,
+        *,
+        ppi: float | None = None,
+        upright: bool = False,
+        mirror: bool = True,
+        exhaustive: bool = False,
+        progress: Progress = no_progress,
+    ) -> "Evaluation":
+        """The error rates of `search` on labelled probes. `exhaustive` skips any shortlist."""
+        from vestigia.evaluation.trials import Probes, evaluate
+
+        probes, options = Probes.collect(inputs, ppi), SearchOptions(upright, mirror, exhaustive)
+        return evaluate(self.snapshot(), probes, options, progress)
+
+    def calibrate(
+        self,
+        inputs: Inputs,
+        *,
+        fmr: float = DEFAULT_FMR,
+        ppi: float | None = None,
+        upright: bool = False,
+        mirror: bool = True,
+        progress: Progress = no_progress,
+    ) -> "Calibrated":
+        """Store a threshold for this false-match rate, from labelled probes. Freezes the model."""
+        from vestigia.evaluation.decisions import calibrate
+        from vestigia.evaluation.trials import Probes
+
+        probes, options = (
+            Probes.collect(inputs, ppi),
+            SearchOptions(upright, mirror, exhaustive=True),
+        )
+        snapshot = self.snapshot()
+        made = calibrate(snapshot, probes, fmr, options, progress)
+        detail = {"fmr": fmr, "threshold": made.threshold, "probes": len(made.trials.counted)}
+        self.store_calibration(snapshot, made.calibration.as_stored(), detail)
+        return made
+
+    def verify(
+        self,
+        subject: str,
+        inputs: Inputs,
+        *,
+        ppi: float | None = None,
+        progress: Progress = no_progress,
+    ) -> "Verifications":
+        """A list with a decision for each probe, made with the calibration's search options."""
+        from vestigia.evaluation.decisions import Verifications, verify
+
+        sources = collect(inputs, ppi=ppi)
+        return Verifications(verify(self.snapshot(), canonical(subject), sources, progress))
+
+    def remove(
+        self,
+        *subjects: str,
+        sample: str | None = None,
+        expected: int | None = None,
+        progress: Progress = no_progress,
+    ) -> Removed:
+        """Erase every sample of these subjects, or one `sample`, and refit a model that held it.
+
+        Nothing is removed if one is not enrolled, or if the samples are not as many as `expected`.
+        The notices name the recorded searches that may still show them.
+        """
+        removed = super().remove(*subjects, sample=sample, expected=expected, progress=progress)
+        if searches := History(self).pictured_searches(removed):
+            more = len(searches) - SEARCHES_NAMED
+            removed.notices.append(
+                "recorded searches that ranked them first still keep a picture of the probe, "
+                f"until it is erased from the history: {', '.join(searches[:SEARCHES_NAMED])}"
+                + (f" and {more:,} more" if more > 0 else "")
+            )
+        return removed
+
+    def history(
+        self, *, limit: int | None = None, before: int | None = None
+    ) -> builtins.list[Event]:
+        """Every change, recorded search and conclusion, oldest first.
+
+        With a `limit`, the latest of those numbered below `before`.
+        """
+        return self.journal.events(limit=limit, before=before)
+
+    def reopen(self, search: str) -> PastSearch:
+        """A recorded search, by its ID in `history`."""
+        if past := PastSearch.find(self, search):
+            return past
+        raise VestigiaError(f"there is no search {search!r} in {self.path}")
+
+    def erase_probe(self, search: str) -> None:
+        """Erase the stored images of a recorded search. Its record, with their hashes, stays."""
+        History(self).erase_probe(self.reopen(search).record)
+
+
+def _check_top(top: int) -> None:
+    if top < 1:
+        raise VestigiaError(f"top must be 1 or more, not {top}")
+
+
+def _results(
+    snapshot: Snapshot, sources: Sequence[SampleSource], options: SearchOptions
+) -> Iterator[SearchResult]:
+    from vestigia.evaluation.calibration import Calibration
+
+    searcher = snapshot.searcher
+    calibration, conditions = Calibration.of(snapshot), snapshot.conditions(options)
+    for scored in searcher.score_each(sources, options):
+        result = searcher.rank(scored, options.wanted)
+        result = replace(result, conditions=conditions, notes=snapshot.notes + result.notes)
+        yield calibration.judge(result, options, searcher.sample_counts) if calibration else result

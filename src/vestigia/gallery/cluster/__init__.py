@@ -1,0 +1,1 @@
+"""Sharing extraction and searches among the workers of a Dask scheduler."""

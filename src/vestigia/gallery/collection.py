@@ -1,0 +1,309 @@
+"""Every verb that needs only the gallery itself. `vestigia.Gallery` adds decisions and casework."""
+
+import builtins
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from vestigia.errors import VestigiaError
+from vestigia.gallery.cluster.scheduler import connected
+from vestigia.gallery.cluster.workers import SharedExtractor, SharedSearcher
+from vestigia.gallery.enrolment.editing import Editor
+from vestigia.gallery.enrolment.edits import Edit, Edited
+from vestigia.gallery.enrolment.enrolling import Enroller
+from vestigia.gallery.enrolment.export_layout import EXPORT
+from vestigia.gallery.enrolment.exporting import Exported, export
+from vestigia.gallery.enrolment.extraction import Extractor, MakeExtractor
+from vestigia.gallery.enrolment.intake import Intake
+from vestigia.gallery.enrolment.joining import OnClash, is_gallery
+from vestigia.gallery.enrolment.rebuilding import Rebuilt, rebuild
+from vestigia.gallery.enrolment.removal import Removed, Remover
+from vestigia.gallery.journal import Journal
+from vestigia.gallery.results import Enrolment, Entry, Facts, Progress, no_progress
+from vestigia.gallery.search import repeats
+from vestigia.gallery.search.filters import Where, parse_tests
+from vestigia.gallery.search.listing import Page
+from vestigia.gallery.search.searcher import Searcher
+from vestigia.gallery.search.snapshots import Snapshot, Snapshots, none_passing
+from vestigia.gallery.storage.checking import Checked, check
+from vestigia.gallery.storage.state import State
+from vestigia.gallery.storage.store import Store
+from vestigia.method import Method
+from vestigia.outputs import Output
+from vestigia.registry import Choice, choose
+from vestigia.samples.inputs import Inputs, RecipeInput, plain_recipe
+from vestigia.samples.names import canonical
+from vestigia.samples.source import SampleSource
+
+__all__ = ["Collection", "is_gallery"]
+
+PAGE_SAMPLES = 100
+
+
+class Collection:
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        kind: str | None = None,
+        method: str | None = None,
+        *,
+        scheduler: str | None = None,
+    ) -> None:
+        self._asked, self.scheduler = (kind, method), scheduler
+        self._open(Path(path))
+
+    def _open(self, path: Path) -> None:
+        self.path, self.store = path, Store(path)
+        self.journal, self._snapshots = Journal(self.store), Snapshots(self.store)
+
+    @property
+    def exists(self) -> bool:
+        return self.store.state_if_any() is not None
+
+    @property
+    def choice(self) -> Choice:
+        """The gallery's kind and method."""
+        state = self.store.state_if_any()
+        return choose(*self._asked) if state is None else self._agreeing(state)
+
+    def _agreeing(self, state: State) -> Choice:
+        for name, asked in zip(("kind", "method"), self._asked, strict=True):
+            if asked not in (None, state.settings[name]):
+                raise VestigiaError(
+                    f"the {name} of {self.path} is {state.settings[name]!r}, not {asked!r}"
+                )
+        return state.choice
+
+    def facts(self) -> Facts:
+        state = self.store.state()
+        names = "id", "kind", "method", "samples", "subjects"
+        return Facts(
+            **{name: state.settings[name] for name in names}, needs_rebuild=state.needs_rebuild
+        )
+
+    @property
+    def id(self) -> str:
+        """Lasts through every change and move. A copy of the folder has it too."""
+        return self.store.state().settings["id"]
+
+    def create(self) -> None:
+        """Make an empty gallery, unless there is one. `enroll` does this by itself."""
+        choice = self.choice
+        with self.store.writing():
+            if not self.exists:
+                detail = {"kind": choice.kind.name}
+                self.store.commit("create", detail, settings=self.store.write_model(choice, {}))
+
+    def move(self, path: str | os.PathLike[str]) -> None:
+        """Rename its folder, on the same disk."""
+        target = Path(path)
+        if target.exists() and not target.samefile(self.path):
+            raise VestigiaError(f"{target} exists already")
+        with self._changing():
+            pass  # No one else is writing, and nothing of ours is open
+        with self.store.failing_by_name():
+            self.path.rename(target)
+        self._open(target)
+
+    def delete(self) -> None:
+        """Erase the whole gallery, with its history. Other files in its folder stay."""
+        self.store.state()
+        self._snapshots.forget()
+        self.store.delete()
+
+    @contextmanager
+    def _extracting(self) -> Iterator[MakeExtractor]:
+        if self.scheduler is None:
+            yield Extractor
+            return
+        with connected(self.scheduler) as cluster:
+            yield partial(SharedExtractor, cluster)
+
+    @contextmanager
+    def _changing(self) -> Iterator[MakeExtractor]:
+        """The right to write to a gallery that exists."""
+        self.store.state()
+        self._snapshots.forget()
+        with self._extracting() as make_extractor, self.store.writing():
+            yield make_extractor
+
+    def enroll(
+        self,
+        inputs: Inputs,
+        *,
+        subject: str | None = None,
+        ppi: float | None = None,
+        recipe: RecipeInput | None = None,
+        on_clash: OnClash | None = None,
+        progress: Progress = no_progress,
+        stop: Callable[[], bool] = lambda: False,
+    ) -> Enrolment:
+        """Add samples. An unusable one is listed in `failures`, and the rest are added.
+
+        An input may be an export or another gallery. Where it has other samples under one of our
+        subjects' IDs, `on_clash` must say whether to keep those subjects "apart" or "merge" them.
+        Once `stop` returns true, what is finished is kept and the outcome is returned.
+        """
+        self.choice  # noqa: B018 (a wrong kind or method is refused before any folder is made)
+        intake = Intake(inputs, subject, ppi, recipe, on_clash)
+        choice = intake.agreeing(self.choice if self.exists else intake.choice(*self._asked))
+        with self._extracting() as make_extractor, self.store.writing():
+            choice = intake.agreeing(self.choice) if self.exists else choice  # Another was first
+            outcome = Enroller(self.store, choice, progress, make_extractor, stop).run(intake)
+        if outcome.added and not outcome.stopped and repeats.can_tell(choice.method):
+            repeats.find_repeats(self._snapshots.current, outcome, progress)
+        return outcome
+
+    def edit(
+        self,
+        subject: str,
+        *,
+        sample: str | None = None,
+        rename: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        ppi: float | None = None,
+        recipe: RecipeInput | None = None,
+        same_pattern_as: str | None = None,
+        own_pattern: bool = False,
+        progress: Progress = no_progress,
+    ) -> Edited:
+        """Change every sample of a subject, or one. Renaming onto another subject merges them.
+
+        An empty value clears a column. Only `ppi` and `recipe` extract anything again.
+        """
+        steps = None if recipe is None else plain_recipe(recipe)
+        edit = Edit(
+            subject, sample, rename, columns or {}, ppi, steps, same_pattern_as, own_pattern
+        )
+        return self.edit_many([edit], progress=progress)
+
+    def edit_sheet(
+        self, sheet: str | os.PathLike[str], *, progress: Progress = no_progress
+    ) -> Edited:
+        """Apply each row of a sheet that has a `subject` column. An empty cell changes nothing."""
+        from vestigia.gallery.enrolment.edit_sheet import read_edits
+
+        return self.edit_many(read_edits(Path(sheet)), progress=progress)
+
+    def edit_many(self, edits: Sequence[Edit], *, progress: Progress = no_progress) -> Edited:
+        """All of them, or none if one cannot be made."""
+        with self._changing() as make_extractor:
+            return Editor(self.store, edits, progress, make_extractor).run()
+
+    def remove(
+        self,
+        *subjects: str,
+        sample: str | None = None,
+        expected: int | None = None,
+        progress: Progress = no_progress,
+    ) -> Removed:
+        """Erase every sample of these subjects, or one `sample`, and refit a model that held it.
+
+        Nothing is removed if one is not enrolled, or if the samples are not as many as `expected`.
+        """
+        names = builtins.list(dict.fromkeys(map(canonical, subjects)))
+        with self._changing() as make_extractor:
+            removed = Remover(self.store, progress, make_extractor).run(names, sample, expected)
+            self.journal.erase_probes(i["sha256"] for entry in removed for i in entry.images)
+        return removed
+
+    def rebuild(self, method: str | None = None, *, progress: Progress = no_progress) -> Rebuilt:
+        """Remake the model and every template from the originals, with `method` if it is given."""
+        with self._changing() as make_extractor:
+            rebuilt = rebuild(self.store, method or self._asked[1], progress, make_extractor)
+        self._asked = self._asked[0], None
+        return rebuilt
+
+    def check(self, *, progress: Progress = no_progress) -> Checked:
+        """Verify the catalogue and every hash. The result is true if nothing is wrong."""
+        return check(self.path, progress)
+
+    def export(
+        self, path: str | os.PathLike[str], *, where: Where = None, progress: Progress = no_progress
+    ) -> Exported:
+        """Write the originals and a manifest as a zip. It carries no casework."""
+        output, tests = Output.at(path, EXPORT), parse_tests(where)
+        with self.store.reading() as tables:
+            state = self.store.state_in(tables)
+            page = self._snapshots.listing(state).page(tables.samples, tests, "", slice(None))
+        if not page.entries:
+            raise (
+                none_passing(self.path, tests, page.notes)
+                if tests
+                else VestigiaError(f"{self.path} is empty")
+            )
+        return replace(export(self.store, state, page.entries, output, progress), notes=page.notes)
+
+    def list(self, *, where: Where = None) -> builtins.list[Entry]:
+        """The samples that pass every test of `where`, such as "brand=Nike" or "size>=9"."""
+        return self.page(where=where, limit=None).entries
+
+    def page(
+        self,
+        *,
+        where: Where = None,
+        words: str = "",
+        offset: int = 0,
+        limit: int | None = PAGE_SAMPLES,
+    ) -> Page:
+        """Part of `list`. Each of `words` must be somewhere in a sample's names or columns."""
+        tests, part = parse_tests(where), slice(offset, None if limit is None else offset + limit)
+        with self.store.reading() as tables:
+            listing = self._snapshots.listing(self.store.state_in(tables))
+            return listing.page(tables.samples, tests, words, part)
+
+    def columns(self) -> dict[str, dict[str, int]]:
+        """Each column's values, counted. One with over 500 values lists none."""
+        with self.store.reading() as tables:
+            return self._snapshots.listing(self.store.state_in(tables)).columns(tables.samples)
+
+    def samples_of(self, subject: str) -> builtins.list[Entry]:
+        with self.store.reading() as tables:
+            return tables.samples.of_subjects([canonical(subject)])
+
+    def find(self, content: str) -> Entry | None:
+        with self.store.reading() as tables:
+            return next(iter(tables.samples.with_contents([content])), None)
+
+    def still_enrolled(self, ids: Iterable[int]) -> dict[int, Entry]:
+        """As they are now, by `Entry.id`."""
+        with self.store.reading() as tables:
+            entries = tables.samples.read(sorted(tables.samples.still_enrolled(ids)))
+        return {entry.id: entry for entry in entries}
+
+    def source(self, entry: Entry) -> SampleSource:
+        """An enrolled sample, to be read again from its originals."""
+        return self.store.source(entry)
+
+    def file(self, sha256: str) -> Path | None:
+        """An enrolled original, or the kept probe of a recorded search."""
+        return self.journal.file(sha256)
+
+    def method(self) -> Method:
+        """With the present model."""
+        with self.store.reading() as tables:
+            return self.store.method(self.store.state_in(tables))
+
+    def searcher(self) -> Searcher:
+        return self.snapshot().searcher
+
+    def snapshot(self, where: Where = None) -> Snapshot:
+        """The gallery as it stands now, ready to score. Later enrolments do not disturb it."""
+        snapshot = self._snapshots.current(parse_tests(where))
+        self._agreeing(snapshot.state)
+        if self.scheduler is None:
+            return snapshot
+        return replace(snapshot, searcher=SharedSearcher.of(snapshot, self.scheduler))
+
+    def store_calibration(
+        self, made_for: Snapshot, calibration: dict[str, Any], detail: dict[str, Any]
+    ) -> None:
+        with self.store.writing():
+            now, then = self.store.state(), made_for.state
+            if (now.model_id, now.settings["edition"]) != (then.model_id, then.settings["edition"]):
+                raise VestigiaError(f"{self.path} or its model changed meanwhile; calibrate again")
+            self.store.commit("calibrate", detail, settings={"calibration": calibration})

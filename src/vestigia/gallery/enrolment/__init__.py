@@ -1,0 +1,1 @@
+"""Changing what a gallery holds, and handing it over."""

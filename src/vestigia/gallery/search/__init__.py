@@ -1,0 +1,1 @@
+"""Searching, filtering and listing one state of a gallery."""

@@ -1,0 +1,125 @@
+"""Comparing and inspecting samples that are in no gallery."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from vestigia.cache import cached_file
+from vestigia.errors import InputError
+from vestigia.gallery.identity import identify
+from vestigia.gallery.results import Candidate, SearchResult
+from vestigia.gallery.search.entries import Entries
+from vestigia.gallery.search.searcher import NO_EVIDENCE, Searcher
+from vestigia.method import Inspection, Kind, Method, SearchOptions
+from vestigia.numerics.threads import parallel_map, single_threaded_blas
+from vestigia.registry import Choice, choose, draw
+from vestigia.samples.inputs import Inputs, collect_one
+from vestigia.samples.sample import Sample
+from vestigia.samples.source import SampleSource
+from vestigia.templates import References
+
+# Not the demo's seed, so that the model has not seen the demo's subjects.
+DRAWN_MODEL_SEED = 1000
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A probe against one reference."""
+
+    result: SearchResult
+    reference: SampleSource
+    searcher: Searcher
+    samples: tuple[Sample, Sample]  # The probe and the reference, decoded
+
+    @property
+    def candidate(self) -> Candidate:
+        return self.result.candidates[0]
+
+    @property
+    def score(self) -> float:
+        return self.candidate.score
+
+    def to_json(self) -> dict[str, object]:
+        fields = self.result.to_json() | {"reference": self.reference.id} | self.candidate.to_json()
+        return {
+            n: v for n, v in fields.items() if n not in ("candidates", "rank", "subject", "sample")
+        }
+
+
+def drawn_method(choice: Choice) -> Method:
+    """The method with a model that depends on no one's data: one fitted on drawn samples."""
+    if not choice.method.fit_limit:
+        return choice.method()
+
+    def fit() -> bytes:
+        blank = choice.method()
+        samples = draw(choice.kind, DRAWN_MODEL_SEED).references[: blank.fit_limit]
+        features = list(parallel_map(blank.describe, samples))
+        file = io.BytesIO()
+        model = blank.fit(features, [sample.subject or sample.id for sample in samples])
+        np.savez(file, allow_pickle=False, **model)
+        return file.getvalue()
+
+    networks = "".join(f"-{digest[:12]}" for digest in choice.method.networks())
+    name = f"{choice.kind.name}-{choice.name}-{choice.method.version}{networks}.npz"
+    with np.load(cached_file(name, fit)) as model:
+        return choice.method(dict(model))
+
+
+@contextmanager
+def _naming(source: SampleSource) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source.id}: {error}") from error
+
+
+def compare_with(
+    kind: Kind, method: Method, a: Inputs, b: Inputs, ppi: float | None, options: SearchOptions
+) -> Comparison:
+    probe, reference = collect_one(a, ppi=ppi), collect_one(b, ppi=ppi)
+    with _naming(reference):
+        known = reference.load(kind.plausible_mm)
+        block = method.pack([method.extract(known)])
+    searcher = Searcher(kind, method, Entries([identify(reference)]), References([block]))
+    with _naming(probe), single_threaded_blas():
+        seen = probe.load(kind.plausible_mm)
+        scores = searcher.score_sample(seen, options)
+    first = seen.pictures[0]
+    (found,) = searcher.candidates(scores, 1)
+    notes = scores.notes + (f"There is {NO_EVIDENCE}.",) * (found.score == method.no_evidence_score)
+    pose = found.pose and method.refine(seen, known, found.pose)
+    parts = {**found.parts, **method.measure(seen, known, pose)}
+    candidates = (replace(found, pose=pose, parts=parts),)
+    result = SearchResult(probe, probe.id, candidates, first.ppi, first.scale_source, notes)
+    return Comparison(result, reference, searcher, (seen, known))
+
+
+def compare(
+    a: Inputs,
+    b: Inputs,
+    *,
+    kind: str | None = None,
+    method: str | None = None,
+    ppi: float | None = None,
+    upright: bool = False,
+    mirror: bool = True,
+) -> Comparison:
+    """Score the probe `a` against the reference `b`."""
+    choice = choose(kind, method)
+    return compare_with(
+        choice.kind, drawn_method(choice), a, b, ppi, SearchOptions(upright, mirror)
+    )
+
+
+def inspect(
+    sample: Inputs, *, kind: str | None = None, method: str | None = None, ppi: float | None = None
+) -> Inspection:
+    """Each stage of one sample's extraction as a picture, and what was measured on the way."""
+    choice, source = choose(kind, method), collect_one(sample, ppi=ppi)
+    with _naming(source):
+        loaded = source.load(choice.kind.plausible_mm)
+        return drawn_method(choice).inspect(loaded)

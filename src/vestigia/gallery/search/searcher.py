@@ -1,0 +1,186 @@
+"""Scoring probes against one state of a gallery, and ranking its subjects."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from vestigia.errors import InputError, VestigiaError
+from vestigia.gallery.results import Candidate, Progress, SearchResult
+from vestigia.gallery.search.entries import Entries
+from vestigia.method import Kind, Method, Pose, Scores, SearchOptions
+from vestigia.numerics.selection import highest
+from vestigia.numerics.threads import parallel_map
+from vestigia.registry import name_of
+from vestigia.samples.sample import Sample
+from vestigia.samples.source import SampleSource
+from vestigia.templates import References
+
+NO_EVIDENCE = "no evidence: the method finds nothing in common between the probe and any reference"
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One probe against every enrolled sample, or why it could not be scored."""
+
+    source: SampleSource
+    scores: Scores | None = None
+    ppi: float | None = None
+    scale_source: str = "unknown"
+    error: str | None = None
+    pixels: frozenset[bytes] = frozenset()  # As `pixel_digests`
+
+
+def pixel_digests(sample: Sample) -> frozenset[bytes]:
+    """The same for a picture in any lossless format."""
+    return frozenset(hashlib.sha256(p.pixels.tobytes()).digest() for p in sample.pictures)
+
+
+@dataclass(frozen=True, eq=False)
+class Searcher:
+    kind: Kind
+    method: Method
+    entries: Entries
+    references: References
+
+    @cached_property
+    def subjects(self) -> list[str]:
+        return sorted(self.sample_counts)
+
+    # These two are kept with the references, which every searcher of one state shares.
+    @property
+    def subject_count(self) -> int:
+        return self.references.cached((Searcher, set), self.entries.subject_count)
+
+    @property
+    def sample_counts(self) -> Counter[str]:
+        return self.references.cached((Searcher, Counter), lambda: Counter(self.entries.subjects()))
+
+    @cached_property
+    def _grouping(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows in order of subject, and where each subject's run starts."""
+        owners, counts = self.entries.subjects(), self.sample_counts
+        rows = np.array(sorted(range(len(owners)), key=owners.__getitem__))
+        return rows, np.cumsum([0, *(counts[subject] for subject in self.subjects)])
+
+    def only(self, rows: np.ndarray) -> "Searcher":
+        """As if just these rising rows had been enrolled, under the same model."""
+        references = self.references.only(rows, self.method.index_of_rows)
+        return Searcher(self.kind, self.method, self.entries.only(rows), references)
+
+    def score(self, source: SampleSource, options: SearchOptions) -> Scored:
+        try:
+            sample = source.load(self.kind.plausible_mm)
+            scores = self.score_sample(sample, options)
+        except InputError as error:
+            return Scored(source, error=str(error))
+        first = sample.pictures[0]
+        return Scored(source, scores, first.ppi, first.scale_source, pixels=pixel_digests(sample))
+
+    def score_sample(self, sample: Sample, options: SearchOptions) -> Scores:
+        """`options.wanted` counts places here, so it rises if the closest samples share some."""
+        places, compared = options.wanted, 0
+        while True:
+            scores = self.method.score(self.method.prepare(sample, options), self.references)
+            self._check(scores)
+            if scores.close is None or scores.close.all():
+                return scores
+            rows = np.flatnonzero(scores.close)
+            if places == 1 or len(rows) <= compared:
+                return scores
+            if (found := len(self._best_rows(scores.values, places, rows))) >= places:
+                return scores
+            compared = len(rows)
+            options = replace(options, wanted=2 * compared * places // found)
+
+    def _check(self, scores: Scores) -> None:
+        count = len(self.references)
+        extras = [
+            a for a in (scores.matrices, scores.close, *scores.parts.values()) if a is not None
+        ]
+        if np.shape(scores.values) != (count,):
+            fault = f"gave scores of shape {np.shape(scores.values)} for {count:,} references"
+        elif any(np.shape(array)[:1] != (count,) for array in extras):
+            fault = f"gave poses or parts that are not one for each of the {count:,} references"
+        elif not np.isfinite(scores.values).all():
+            fault = "gave scores that are NaN or infinite"
+        else:
+            return
+        name = name_of(self.kind, type(self.method))
+        raise VestigiaError(f"the method {name!r} {fault}; that is a fault in the method")
+
+    def score_each(
+        self, sources: Sequence[SampleSource], options: SearchOptions
+    ) -> Iterator[Scored]:
+        return parallel_map(lambda source: self.score(source, options), sources)
+
+    def score_all(
+        self, sources: Sequence[SampleSource], options: SearchOptions, progress: Progress
+    ) -> Iterator[Scored]:
+        progress("Searching", 0, len(sources))
+        for number, scored in enumerate(self.score_each(sources, options), start=1):
+            progress("Searching", number, len(sources))
+            yield scored
+
+    def by_subject(self, values: np.ndarray) -> np.ndarray:
+        """The best of each subject's samples, in the order of `subjects`."""
+        rows, starts = self._grouping
+        return np.maximum.reduceat(values[rows], starts[:-1])
+
+    def best_row(self, subject: int, values: np.ndarray) -> int:
+        """The closest sample of a subject, given by its place in `subjects`."""
+        rows, starts = self._grouping
+        return self._in_order(rows[starts[subject] : starts[subject + 1]], values)[0]
+
+    def _in_order(self, rows: np.ndarray, values: np.ndarray) -> list[int]:
+        """Closest first. Ties go by subject and content, so the order of enrolment never shows."""
+        keys = [entry.key for entry in self.entries.take(rows.tolist())]
+        rows = rows[sorted(range(len(rows)), key=keys.__getitem__)]
+        return rows[np.argsort(-values[rows], kind="stable")].tolist()
+
+    def _best_rows(
+        self, values: np.ndarray, top: int, among: np.ndarray | None = None
+    ) -> list[int]:
+        """The closest sample of each of the `top` best patterns, without sorting the rest."""
+        count, contending = top, values if among is None else values[among]
+        while True:
+            best: dict[str, int] = {}
+            rows = highest(contending, count)
+            for row in self._in_order(rows if among is None else among[rows], values):
+                best.setdefault(self.entries[row].pattern, row)
+            if len(best) >= top or count >= len(contending):
+                return list(best.values())[:top]
+            count *= 4  # Some patterns had several of those samples
+
+    def rank(self, scored: Scored, top: int) -> SearchResult:
+        source, scores = scored.source, scored.scores
+        if scores is None:
+            return SearchResult(source, source.id, error=scored.error)
+        candidates, notes = self.candidates(scores, top), scores.notes
+        if empty := [c for c in candidates if c.score == self.method.no_evidence_score]:
+            if len(empty) == len(candidates):
+                return SearchResult(source, source.id, error=NO_EVIDENCE)
+            notes += (
+                f"From rank {empty[0].rank} on there is no evidence: those candidates have "
+                "nothing in common with the probe, and their order means nothing.",
+            )
+        return SearchResult(source, source.id, candidates, scored.ppi, scored.scale_source, notes)
+
+    def candidates(self, scores: Scores, top: int) -> tuple[Candidate, ...]:
+        rows = self._best_rows(scores.values, top)
+        return tuple(self._candidate(rank, row, scores) for rank, row in enumerate(rows, start=1))
+
+    def _candidate(self, rank: int, row: int, scores: Scores) -> Candidate:
+        entry, pose = self.entries[row], None
+        if scores.matrices is not None and np.isfinite(scores.matrices[row]).all():
+            pose = Pose.from_matrix(scores.matrices[row])
+        parts = {name: float(values[row]) for name, values in scores.parts.items()}
+        parts = {name: value for name, value in parts.items() if math.isfinite(value)}
+        score = float(scores.values[row])
+        return Candidate(
+            rank, entry, entry.subject, entry.sample, score, pose, parts, None, scores.is_close(row)
+        )

@@ -1,0 +1,1 @@
+"""How a gallery lies on disk. Nothing outside `vestigia.gallery` imports this package."""
