@@ -11,6 +11,7 @@ from vestigia.errors import VestigiaError
 from vestigia.gallery.collection import Collection, is_gallery
 from vestigia.gallery.enrolment.edits import Edit
 from vestigia.gallery.enrolment.export_layout import is_export
+from vestigia.gallery.enrolment.joining import offered_samples
 from vestigia.gallery.enrolment.removal import Removed
 from vestigia.gallery.journal import Event
 from vestigia.gallery.results import Progress, SearchResult, no_progress
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from vestigia.evaluation import Evaluation
     from vestigia.evaluation.decisions import Calibrated, Verifications
 
-__all__ = ["Edit", "Gallery", "compare", "inspect", "is_export", "is_gallery"]
+__all__ = ["Edit", "Gallery", "compare", "inspect", "is_export", "is_gallery", "offered_samples"]
 
 DEFAULT_TOP = 10
 DEFAULT_LINKS = 20

@@ -2,9 +2,11 @@
 
 import shutil
 import threading
+import time
 from contextlib import contextmanager
 
 import cv2
+import httpx2
 import numpy as np
 from playwright.sync_api import expect, sync_playwright
 
@@ -39,6 +41,33 @@ def serving(galleries, folder):
         finally:
             server.stop()
             thread.join()
+
+
+class Api(httpx2.Client):
+    @classmethod
+    def of(cls, server):
+        headers = {"Authorization": f"Bearer {server.token}"}
+        base = f"http://127.0.0.1:{server.port}/api"
+        return cls(base_url=base, headers=headers, trust_env=False, timeout=60)
+
+    def upload(self, file, name=None):
+        content = file if isinstance(file, bytes) else file.read_bytes()
+        return self.post("/uploads", content=content).json() | {"name": name or file.name}
+
+    def finished(self, started):
+        job = started.raise_for_status().json()
+        while job["status"] in ("waiting", "running"):
+            time.sleep(0.01)
+            job = self.get(f"/jobs/{job['id']}").json()
+        return job
+
+    def enroll(self, files, gallery=0, **said):
+        started = self.post(f"/galleries/{gallery}/enrolments", json={"files": files, **said})
+        return self.finished(started)["result"]
+
+    def search(self, image, galleries=(0,), **options):
+        asked = {"galleries": galleries, "images": [image], **options}
+        return self.post("/searches", json=asked).raise_for_status().json()
 
 
 @contextmanager
@@ -76,6 +105,15 @@ class Examiner:
         with self.page.expect_file_chooser() as chooser:
             self.press(button)
         chooser.value.set_files(files)
+
+    def drop(self, *paths):
+        """As from a file manager, which is the only way that a page is given a whole folder."""
+        devtools = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            devtools.send(
+                "Input.dispatchDragEvent", {"type": step, "x": 700, "y": 600, "data": data}
+            )
 
     def open_photograph(self, path):
         self.visit("Photograph")

@@ -3,7 +3,7 @@
 import pytest
 import toy
 
-from vestigia.web.dropped import gather_dropped
+from vestigia.web.dropped import Dropped
 from vestigia.web.schemas import NewEnrolment
 
 BOTH = "path,subject\nSmith/1.png,Smith\nJones/1.png,Jones"
@@ -18,9 +18,8 @@ def dropped(tmp_path):
         for number, (name, text) in enumerate(texts.items()):
             files[name] = tmp_path / f"text-{number}"
             files[name].write_bytes(text.encode("cp1252"))
-        digests = {name: f"{number:064x}" for number, name in enumerate(files)}
-        new = NewEnrolment(files=[{"name": name, "sha256": digests[name]} for name in files])
-        found = gather_dropped(new, {digests[name]: file for name, file in files.items()})
+        new = NewEnrolment(files=[{"name": name} for name in files])
+        found = Dropped([(each, files[each.name]) for each in new.files], new).gather()
         names = {file: name for name, file in files.items()}
         outcomes = {s.subject: s.problem or names[s.images[0].file] for s in found.sources}
         return outcomes, [each.file for each in found.left_out]

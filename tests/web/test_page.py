@@ -19,14 +19,6 @@ from vestigia.synthetic.export import write_samples
 from vestigia.synthetic.marks import PPI, draw_reference
 
 
-def drop(examiner, *paths):
-    """As from a file manager, which is the only way that a page is given a whole folder."""
-    devtools = examiner.page.context.new_cdp_session(examiner.page)
-    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
-    for step in ("dragEnter", "dragOver", "drop"):
-        devtools.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 600, "data": data})
-
-
 def transforms(page):
     return page.locator(".pane .layer").evaluate_all("(all) => all.map((l) => l.style.transform)")
 
@@ -50,7 +42,7 @@ def test_a_whole_case(examiner, server, cli, tmp_path):
     examiner.fill("Name", "References")
     examiner.press("Create")
     page.get_by_text("Drop images or a folder here").wait_for()
-    drop(examiner, collection)
+    examiner.drop(collection)
     examiner.press("Enrol")
     expect(page.locator(".banner.good")).to_have_text("Enrolled 4 samples.")
     page.get_by_label("brand").select_option("A")
@@ -63,6 +55,7 @@ def test_a_whole_case(examiner, server, cli, tmp_path):
     photograph = tmp_path / "scene.png"
     Image.fromarray(driver.scene(np.fliplr(soles[2]))).save(photograph)
     examiner.open_photograph(photograph)
+    examiner.press("Drop the test brand is A")
     examiner.press("Confirm")
     expect(page.locator(".step").first).to_contain_text("ppi, ruler")
     examiner.click(*driver.RULER)
@@ -110,7 +103,7 @@ def test_a_whole_case(examiner, server, cli, tmp_path):
     page.get_by_text("Recorded:").wait_for()
     report = examiner.download("Export report", tmp_path / "report.html").read_text("utf-8")
     examiner.visit("History")
-    actions = ["Conclusion", "Search", "Removal", "Enrolment"]
+    actions = ["Conclusion", "Search", "Removal", "Enrolment", "Creation"]
     expect(page.locator("td .flag")).to_have_text(actions)
     page.get_by_text("Reopen").first.click()
     expect(page.locator("a.card").first).to_contain_text("Association of class")
@@ -175,7 +168,7 @@ def test_a_bad_upload_shows_its_cause_and_loses_no_work(browser, server, monkeyp
     bad = {"text.png": b"hello", "big.png": bytes(20_000), "r.json": b'{"a":1}'}
     for name, content in bad.items():
         (tmp_path / name).write_bytes(content)
-    drop(examiner, *(tmp_path / name for name in bad))
+    examiner.drop(*(tmp_path / name for name in bad))
     causes = ["text.png: not an image", "VESTIGIA_MAX_UPLOAD_MB", "r.json: a: Extra"]
     expect(examiner.page.get_by_role("alert")).to_contain_text(causes)
     assert json.loads(saved_recipe(examiner, tmp_path).read_text())["ppi"] == 300
@@ -188,7 +181,7 @@ def test_names_stay_text_and_scenes_are_linked(examiner, tmp_path):
     examiner.visit("Galleries")
     (tmp_path / "empty.png").touch()
     page.locator(".sample").first.wait_for()
-    drop(examiner, toy.save(tmp_path / f"{names[0]}.png", 8), tmp_path / "empty.png")
+    examiner.drop(toy.save(tmp_path / f"{names[0]}.png", 8), tmp_path / "empty.png")
     examiner.press("Enrol")
     expect(page.locator(".banner.caution")).to_contain_text("empty.png: the file is empty")
     expect(page.locator(".sample b").first).to_have_text(names[0])
@@ -198,7 +191,7 @@ def test_names_stay_text_and_scenes_are_linked(examiner, tmp_path):
     examiner.press("Edit and search again")
     examiner.press("Add to a gallery")
     expect(page.locator(".held")).to_have_count(1)
-    page.get_by_role("dialog").get_by_role("combobox").select_option("0")
+    page.get_by_role("dialog").get_by_role("combobox").select_option("known")
     examiner.fill("Subject", names[1])
     examiner.press("Enrol")
     page.get_by_text("Enrolled 1 sample").wait_for()

@@ -33,7 +33,7 @@ def serve(
     from platformdirs import user_data_path
 
     from vestigia.web.server import listening
-    from vestigia.web.workspace import galleries_in
+    from vestigia.web.shelf import galleries_in
 
     paths = galleries or []
     if not paths:

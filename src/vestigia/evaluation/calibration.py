@@ -60,9 +60,9 @@ class Calibration:
 
     @property
     def other_options_note(self) -> str:
-        flags = ["--upright"] * self.upright + ["--no-mirror"] * (not self.mirror)
-        made_with = " ".join(flags) or "neither --upright nor --no-mirror"
-        return f"The calibrated threshold is not applied: it was made with {made_with}."
+        turns = "upright only" if self.upright else "at any rotation"
+        mirroring = "mirrored too" if self.mirror else "with no mirror"
+        return f"The calibrated threshold is not applied: it is for searches {turns}, {mirroring}."
 
     def growth(self, subject: str, samples: int) -> float:
         return max(1, samples / self.other_samples.get(subject, self.usual_samples))

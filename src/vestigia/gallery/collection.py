@@ -182,12 +182,20 @@ class Collection:
         return self.edit_many([edit], progress=progress)
 
     def edit_sheet(
-        self, sheet: str | os.PathLike[str], *, progress: Progress = no_progress
+        self,
+        sheet: str | os.PathLike[str],
+        *,
+        resolve: Callable[[str], Path] | None = None,
+        name: str = "",
+        progress: Progress = no_progress,
     ) -> Edited:
-        """Apply each row of a sheet that has a `subject` column. An empty cell changes nothing."""
+        """Apply each row of a sheet that has a `subject` column. An empty cell changes nothing.
+
+        For a sheet that has left its folder, `resolve` finds its recipes and `name` is its name.
+        """
         from vestigia.gallery.enrolment.edit_sheet import read_edits
 
-        return self.edit_many(read_edits(Path(sheet)), progress=progress)
+        return self.edit_many(read_edits(Path(sheet), resolve, name), progress=progress)
 
     def edit_many(self, edits: Sequence[Edit], *, progress: Progress = no_progress) -> Edited:
         """All of them, or none if one cannot be made."""

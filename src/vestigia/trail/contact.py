@@ -68,7 +68,7 @@ def _zoom(picture: Picture) -> float:
     if picture.ppi is None or picture.px_per_mm is None:
         raise InputError(
             "the scale is unknown, and a trail cannot be measured without it; "
-            "give --ppi or a manifest's ppi column"
+            "give its ppi, directly or in a manifest's column"
         )
     zoom = 1 / (picture.px_per_mm * CELL_MM)
     height_mm, width_mm = (side / picture.px_per_mm for side in picture.pixels.shape)

@@ -13,8 +13,9 @@ from starlette.requests import ClientDisconnect
 
 from vestigia import __version__
 from vestigia.errors import VestigiaError
+from vestigia.samples.names import showable
 from vestigia.web.guard import Guard
-from vestigia.web.routes import galleries, photographs, searches, service
+from vestigia.web.routes import browsing, changes, galleries, photographs, searches, service
 from vestigia.web.schemas import Problem
 from vestigia.web.workspace import Workspace
 
@@ -39,7 +40,7 @@ def make_app(workspace: Workspace, token: str, port: int) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.workspace = workspace
-    for module in (galleries, photographs, searches, service):
+    for module in (galleries, browsing, changes, photographs, searches, service):
         app.include_router(
             module.router,
             prefix="/api",
@@ -67,4 +68,4 @@ async def _explain(_request: Request, error: Exception) -> JSONResponse:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"][1:]))
         cause = f"{where or 'the request'}: {first['msg'].removeprefix('Value error, ')}"
-    return JSONResponse({"error": cause.encode(errors="replace").decode()}, status)
+    return JSONResponse({"error": showable(cause)}, status)

@@ -11,41 +11,101 @@ from vestigia.errors import InputError
 from vestigia.samples import folders
 from vestigia.samples.gathered import Gathered, LeftOut
 from vestigia.samples.inputs import overridden
-from vestigia.samples.manifest import NoManifestError, files_named_in, read_manifest
+from vestigia.samples.manifest import NoManifestError, Resolver, files_named_in, read_manifest
 from vestigia.samples.names import canonical
 from vestigia.samples.sheets import SHEET_SUFFIXES
 from vestigia.samples.source import ImageSource, SampleSource
-from vestigia.web.schemas import Image, NewEnrolment
-
-Files = Mapping[str, Path]  # By SHA-256
+from vestigia.web.schemas import Described, NewEnrolment
 
 
-def one_sample(images: Sequence[Image], files: Files) -> SampleSource:
+def one_sample(images: Sequence[tuple[Described, Path]]) -> SampleSource:
     sources = tuple(
         ImageSource(
-            files[image.sha256],
+            file,
             canonical(image.name),
             side=image.side,
             view=image.view and canonical(image.view),
             recipe=(image.recipe and image.recipe.as_json()) or None,
             page=image.page,
         )
-        for image in images
+        for image, file in images
     )
-    subject = folders.subject_in_folder(PurePosixPath(images[0].name))
+    subject = folders.subject_in_folder(PurePosixPath(sources[0].name))
     return SampleSource(sources[0].label, subject or None, sources)
 
 
-def gather_dropped(new: NewEnrolment, files: Files) -> Gathered:
-    """What the manifests list, if there are any; otherwise every image."""
-    if new.one_sample:
-        found = Gathered([one_sample(new.files, files)])
-    else:
-        dropped = [image for image in new.files if not _is_clutter(image.name)]
-        found = _listed_or_all(dropped, files)
-    added = {canonical(name): canonical(text) for name, text in new.columns.items()}
-    sources = [replace(each, columns={**each.columns, **added}) for each in found.sources]
-    return replace(found, sources=overridden(sources, new.subject, new.ppi))
+class Dropped:
+    """Files that came together: what their manifests list, if there are any, or else them all."""
+
+    def __init__(self, files: Sequence[tuple[Described, Path]], new: NewEnrolment) -> None:
+        self.new = new
+        self.files = [each for each in files if new.one_sample or not _is_clutter(each[0].name)]
+        self._by_name = {_key(image.name): file for image, file in self.files}
+        self.manifests: list[str] = []  # Found by `gather`, chosen or not
+
+    def gather(self) -> Gathered:
+        found = Gathered([one_sample(self.files)]) if self.new.one_sample else self._listed_or_all()
+        added = {canonical(name): canonical(text) for name, text in self.new.columns.items()}
+        sources = [replace(each, columns={**each.columns, **added}) for each in found.sources]
+        return replace(found, sources=overridden(sources, self.new.subject, self.new.ppi))
+
+    def _listed_or_all(self) -> Gathered:
+        sheets = list(filter(_is_sheet, self._by_name))
+        parts, used, is_listed = [], set(sheets), False
+        for sheet in sheets:
+            try:
+                listed, files = self._read(sheet)
+            except NoManifestError as error:
+                parts.append(_left_out(sheet, f"it is no manifest: {error}"))
+                continue
+            self.manifests.append(sheet)
+            if self.new.manifest in (None, sheet):
+                parts.append(listed)
+                used, is_listed = used | files, True
+            else:
+                parts.append(_left_out(sheet, "it was not chosen as the manifest"))
+        for image, file in self.files:
+            if (name := _key(image.name)) not in used:
+                parts.append(
+                    _left_out(name, folders.NOT_LISTED) if is_listed else _unlisted(image, file)
+                )
+        return Gathered.joined(parts)
+
+    def _read(self, sheet: str) -> tuple[Gathered, set[str]]:
+        """An unreadable manifest is a failure. So is a note, but only if it came alone."""
+        try:
+            return _listed(sheet, self._by_name)
+        except InputError as error:
+            is_note = isinstance(error, NoManifestError) or sheet.lower().endswith(".txt")
+            if is_note and len(self._by_name) > 1:
+                raise NoManifestError(error) from error
+            return Gathered([SampleSource(sheet, None, (), problem=str(error))]), set()
+
+
+def resolver_among(files: Mapping[str, Path]) -> Resolver:
+    """For files that were chosen one by one, and so have no folders."""
+    by_name = {_key(name): file for name, file in files.items()}
+    asked: dict[str, str] = {}
+
+    def resolve(written: str) -> Path:
+        name = posixpath.basename(path := _key(written))
+        if name not in by_name:
+            raise InputError(f"there is no file {written}; choose it together with the sheet")
+        if asked.setdefault(name, path) != path:
+            raise InputError(f"{name} could be {path} or {asked[name]}; rename one of them")
+        return by_name[name]
+
+    return resolve
+
+
+def _left_out(name: str, reason: str) -> Gathered:
+    return Gathered(left_out=[LeftOut(name, reason)])
+
+
+def _unlisted(image: Described, file: Path) -> Gathered:
+    if image.recipe or image.side or image.view or image.page:
+        return Gathered([one_sample([(image, file)])])
+    return folders.from_file_in_folder(file, image.name, PurePosixPath(_key(image.name)))
 
 
 def _key(name: str) -> str:
@@ -54,36 +114,6 @@ def _key(name: str) -> str:
 
 def _is_clutter(name: str) -> bool:
     return any(part != ".." and folders.is_clutter(part) for part in PurePosixPath(name).parts)
-
-
-def _listed_or_all(dropped: Sequence[Image], files: Files) -> Gathered:
-    by_name = {_key(image.name): files[image.sha256] for image in dropped}
-    parts, used, has_manifest = [], set(), False
-    for name in filter(_is_sheet, by_name):
-        used.add(name)
-        try:
-            listed, chosen = _listed(name, by_name)
-        except InputError as error:
-            is_note = isinstance(error, NoManifestError) or name.lower().endswith(".txt")
-            if is_note and len(by_name) > 1:
-                reason = f"it is no manifest: {error}"
-                parts.append(Gathered(left_out=[LeftOut(name, reason)]))
-                continue
-            listed, chosen = Gathered([SampleSource(name, None, (), problem=str(error))]), set()
-        parts.append(listed)
-        used |= chosen
-        has_manifest = True
-    for image in dropped:
-        if (name := _key(image.name)) in used:
-            continue
-        if has_manifest:
-            parts.append(Gathered(left_out=[LeftOut(name, folders.NOT_LISTED)]))
-        elif image.recipe or image.side or image.view or image.page:
-            parts.append(Gathered([one_sample([image], files)]))
-        else:
-            path = PurePosixPath(name)
-            parts.append(folders.from_file_in_folder(files[image.sha256], image.name, path))
-    return Gathered.joined(parts)
 
 
 def _is_sheet(name: str) -> bool:

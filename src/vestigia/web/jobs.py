@@ -3,13 +3,14 @@
 import logging
 import threading
 import uuid
+from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from vestigia.errors import VestigiaError
-from vestigia.gallery.results import Progress
+from vestigia.errors import SubjectClash, VestigiaError
+from vestigia.samples.names import showable
 
 
 class _Stopped(BaseException):
@@ -18,53 +19,103 @@ class _Stopped(BaseException):
 
 @dataclass
 class Job:
-    action: Literal["enroll", "link"]
-    gallery: int
+    action: Literal["enroll", "link", "edit", "remove", "export", "rebuild"]
+    gallery: str
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    status: Literal["waiting", "running", "done", "stopped", "failed"] = "waiting"
+    status: Literal["waiting", "running", "asking", "done", "stopped", "failed"] = "waiting"
     stage: str = "Waiting for earlier work"
     done: int = 0
     total: int = 0
     error: str | None = None
     result: dict[str, Any] | None = None
+    dismissed: bool = False
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ("waiting", "running")
+
+
+class Run:
+    """A job as its work sees it."""
+
+    def __init__(self, job: Job, number: int, work: "Work", tidy: Callable[[], None]) -> None:
+        self.job, self.number, self.work, self.tidy = job, number, work, tidy
+        self.stop_asked = threading.Event()
+        self.on_clash: Literal["apart", "merge"] | None = None
+        self.ended: Future[None] = Future()
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        """A `Progress` for work that watches `stop_asked` itself."""
+        self.job.stage, self.job.done, self.job.total = stage, done, total
+
+    def report_or_stop(self, stage: str, done: int, total: int) -> None:
+        """A `Progress` for work that is all or nothing."""
+        if self.stop_asked.is_set():
+            raise _Stopped
+        self.report(stage, done, total)
+
+    def carry_out(self) -> None:
+        job = self.job
+        try:
+            self.report_or_stop("Starting", 0, 0)
+            job.status = "running"
+            job.result = self.work(self)
+            status: Any = "stopped" if job.result.get("stopped") else "done"
+        except _Stopped:
+            status = "stopped"
+        except SubjectClash as clash:
+            job.result, status = {"clashes": clash.subjects}, "asking"
+        except Exception as error:
+            if not isinstance(error, VestigiaError):
+                logging.getLogger(__name__).exception("%s failed", job.action)
+            job.error, status = showable(str(error) or repr(error)), "failed"
+        try:
+            if status != "asking":
+                self.tidy()
+        finally:
+            job.status = status
+
+
+Work = Callable[[Run], dict[str, Any]]
 
 
 class Jobs:
-    """One at a time, because each already uses every core."""
+    """A gallery's jobs take turns, since it has one writer at a time."""
 
     def __init__(self) -> None:
-        self.by_id: dict[str, Job] = {}
-        self._stop_signals: dict[str, threading.Event] = {}
-        self._pool = ThreadPoolExecutor(1)
+        self.runs: dict[str, Run] = {}
+        self._queues: dict[int, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
+        self._lock = threading.Lock()
 
-    def start(self, job: Job, work: Callable[[Progress], dict[str, Any]]) -> Job:
-        stop = self._stop_signals[job.id] = threading.Event()
-        self.by_id[job.id] = job
+    def start(
+        self, job: Job, number: int, work: Work, tidy: Callable[[], None] = lambda: None
+    ) -> Run:
+        """`number` is the gallery's. `tidy` is called once the work will not be tried again."""
+        run = Run(job, number, work, tidy)
+        with self._lock:
+            self.runs[job.id] = run
+            run.ended = self._queues[number].submit(run.carry_out)
+        return run
 
-        def progress(stage: str, done: int, total: int) -> None:
-            if stop.is_set():
-                raise _Stopped
-            job.stage, job.done, job.total = stage, done, total
+    def answer(self, run: Run, on_clash: Literal["apart", "merge"]) -> None:
+        with self._lock:
+            if run.job.status != "asking":
+                raise VestigiaError("that question has been answered already")
+            run.on_clash, run.job.status, run.job.result = on_clash, "waiting", None
+            run.ended = self._queues[run.number].submit(run.carry_out)
 
-        def run() -> None:
-            job.status = "running"
-            try:
-                job.result, job.status = work(progress), "done"
-            except _Stopped:
-                job.status = "stopped"
-            except Exception as error:
-                if not isinstance(error, VestigiaError):
-                    logging.getLogger(__name__).exception("%s failed", job.action)
-                job.error, job.status = str(error) or repr(error), "failed"
+    def stop(self, run: Run) -> None:
+        with self._lock:
+            run.stop_asked.set()
+            if run.job.status == "asking":
+                run.job.status, run.job.result = "stopped", None
+                run.tidy()
 
-        self._pool.submit(run)
-        return job
-
-    def stop(self, job: Job) -> None:
-        """What was finished is kept."""
-        self._stop_signals[job.id].set()
+    def of_gallery(self, number: int) -> list[Run]:
+        return [run for run in list(self.runs.values()) if run.number == number]
 
     def close(self) -> None:
-        for signal in self._stop_signals.values():
-            signal.set()
-        self._pool.shutdown()
+        for run in list(self.runs.values()):
+            self.stop(run)
+        for queue in list(self._queues.values()):
+            queue.shutdown()

@@ -1,18 +1,26 @@
 """The API's requests and answers, from which its OpenAPI document is made."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from vestigia.casework.records import Conclusion, SearchRecord
-from vestigia.gallery.results import Entry
+from vestigia.gallery.results import Failure
+from vestigia.samples.gathered import LeftOut
 from vestigia.samples.recipe import Recipe
+from vestigia.web.jobs import Job
 
 DIGEST_PATTERN = "^[0-9a-f]{64}$"
 Digest = Annotated[str, Field(pattern=DIGEST_PATTERN, description="A file's SHA-256")]
 Text = Annotated[str, Field(max_length=1000)]
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Number = Annotated[float, Field(ge=-1e7, le=1e7)]
+GalleryKey = Annotated[str | int, Field(description="A gallery's ID, or its number in this run")]
+Test = Annotated[
+    Name | tuple[Name, Literal["=", "!=", ">=", "<="], Text],
+    Field(description='Such as "brand=Nike", or ["size", ">=", "9"]'),
+]
+OnClash = Literal["apart", "merge"]
 Matrix = Annotated[
     tuple[tuple[Number, Number, Number], tuple[Number, Number, Number]],
     Field(description="From the prepared probe's pixels to the reference's"),
@@ -41,37 +49,96 @@ class KindChoice(Request):
     kind: Name
 
 
-class NewGallery(KindChoice):
+class NameChoice(Request):
     name: Name
 
 
+class NewGallery(KindChoice, NameChoice):
+    pass
+
+
 class GalleryFacts(BaseModel):
-    number: int
+    id: str = Field(description="It lasts through restarts, moves and renaming")
+    number: int = Field(description="It holds only for this run of the server")
     name: str
     folder: str
     kind: str | None = None
     method: str | None = None
-    created: bool = Field(default=False, description="False until the first enrolment")
+    created: bool = Field(default=False, description="Whether its folder has been made")
     samples: int = 0
     subjects: int = 0
+    needs_rebuild: bool = False
     error: str | None = Field(default=None, description="Why the gallery cannot be opened")
 
 
-class Filter(Request):
+class Tests(Request):
+    where: list[Test] = Field(default=[], max_length=100, description="All must hold")
+
+
+class Filter(Tests):
     words: Text = ""
-    columns: dict[Text, Text] = {}
-    offset: int = Field(default=0, ge=0)
+    columns: dict[Text, Text] = Field(default={}, description="Short for tests with =")
+    offset: int = Field(default=0, ge=0, le=2**40)
     limit: int = Field(default=100, ge=0, le=1000)
+
+
+class Enrolled(BaseModel):
+    subject: str
+    sample: str
+    content: str = Field(description="With the subject, its identity")
+    images: list[dict[str, Any]]
+    columns: dict[str, str]
+    same_pattern_as: list[str]
+    scale: tuple[float | None, str] = Field(description="In ppi, and its source. Not a file's tag")
 
 
 class Samples(BaseModel):
     total: int = Field(description="How many pass the filter")
-    samples: list[Entry]
+    samples: list[Enrolled]
     subject_samples: dict[str, int] = Field(description="How many each of these subjects has")
+    notes: tuple[str, ...]
 
 
-class Removal(Request):
+class Subjects(Request):
     subjects: list[Name] = Field(min_length=1)
+
+
+class Removal(Subjects):
+    sample: Name | None = Field(default=None, description="Just this one: its name or content")
+    expected: int | None = Field(default=None, description="Refuse to erase any other number")
+    wait: bool = Field(default=True, description="Otherwise follow the job")
+
+
+class Removing(GalleryFacts):
+    job: Job
+
+
+class NewEdit(Request):
+    subject: Name
+    sample: Name | None = Field(default=None, description="Just this one: its name or content")
+    rename: Name | None = Field(default=None, description="Onto another subject, it merges them")
+    columns: dict[Name, Text] = Field(default={}, description="An empty value clears one")
+    ppi: float | None = Field(default=None, gt=0)
+    same_pattern_as: Name | None = None
+    own_pattern: bool = Field(default=False, description="Take the subject out of its group")
+
+
+class NewEdits(Request):
+    edits: list[NewEdit] = Field(min_length=1)
+
+
+class File(Request):
+    sha256: Digest
+    name: Name
+
+
+class SheetOfEdits(Request):
+    sheet: File
+    recipes: list[File] = Field(default=[], description="Those that the sheet names")
+
+
+class ClashAnswer(Request):
+    on_clash: OnClash
 
 
 class Uploaded(BaseModel):
@@ -82,8 +149,7 @@ class Pages(BaseModel):
     pages: int
 
 
-class Image(Request):
-    sha256: Digest
+class Described(Request):
     name: Name = Field(description="A label, with any subfolder. It is never used as a path.")
     side: Literal["left", "right"] | None = None
     view: Name | None = None
@@ -91,13 +157,43 @@ class Image(Request):
     page: int = Field(default=0, ge=0, description="From 1, in a PDF or TIFF that has several")
 
 
+class Image(Described):
+    sha256: Digest
+
+
+class Offered(Described):
+    sha256: Digest | None = Field(default=None, description="Not needed if it will be left out")
+
+
 class NewEnrolment(Request):
-    files: list[Image] = Field(min_length=1, description="Images, and any manifest that lists them")
+    files: list[Offered] = Field(default=[], description="Images, their manifests, or exports")
+    gallery: GalleryKey | None = Field(default=None, description="Another, to be added")
+    manifest: Text | None = Field(default=None, description="Only this one; or none, if empty")
+    on_clash: OnClash | None = None
+    unsent: list[Failure] = Field(default=[], description="To be listed with the failures")
     subject: Name | None = Field(default=None, description="Of every sample")
     ppi: float | None = Field(default=None, gt=0)
     columns: dict[Name, Name] = Field(default={}, description="Added to every sample")
     one_sample: bool = Field(default=False, description="The images are views of a single sample")
     keep_uploads: bool = Field(default=False, description="Otherwise they are erased afterwards")
+
+
+class PreviewedSubject(BaseModel):
+    name: str
+    samples: int
+    enrolled: int = Field(description="The samples that a subject of this name has already")
+
+
+class Preview(BaseModel):
+    samples: int = Field(description="A file that was not sent counts as one, whatever its pages")
+    subject_count: int
+    subjects: list[PreviewedSubject] = Field(description="The first 200")
+    columns: list[str]
+    failures: list[Failure]
+    left_out: list[LeftOut]
+    remarks: list[str]
+    manifests: list[str]
+    has_collection: bool
 
 
 class Photograph(BaseModel):
@@ -125,8 +221,13 @@ class Options(Request):
     top: int = Field(default=10, ge=1, le=500)
 
 
+class NewLinks(Options, Tests):
+    pass
+
+
 class NewSearch(Options):
-    galleries: list[int] = Field(min_length=1)
+    galleries: list[GalleryKey] = Field(min_length=1)
+    where: dict[str, list[Test]] = Field(default={}, description="For each gallery that has tests")
     images: list[Image] = Field(min_length=1, max_length=200, description="Of one sample")
     subject: Name | None = Field(default=None, description="Compare with this subject alone")
     case: Text = ""
@@ -135,12 +236,13 @@ class NewSearch(Options):
 class SearchPart(BaseModel):
     """One gallery's answer. Scores from different galleries are not comparable."""
 
-    gallery: int
+    gallery: str
     name: str
     caution: str
     record: SearchRecord
     conclusions: list[Conclusion]
     columns: dict[str, dict[str, str]] = Field(description="Of each subject still enrolled")
+    now: dict[str, tuple[str, str]] = Field(description="The present subject and content of each")
     probe_erased: bool
     unrecorded: str | None = Field(description="Why this is missing from the gallery's history")
 

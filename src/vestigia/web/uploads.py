@@ -38,6 +38,8 @@ class Uploads:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.stand_in = folder.with_name("empty")  # For a file that is named but not sent
+        self.stand_in.touch()
         self._holds: Counter[str] = Counter()
         self._lock = threading.Lock()
 
@@ -56,6 +58,9 @@ class Uploads:
             return name
         finally:
             partial.unlink(missing_ok=True)
+
+    def digests(self) -> list[str]:
+        return list(self._holds)
 
     def path(self, digest: str) -> Path | None:
         return self.folder / digest if digest in self._holds else None

@@ -10,7 +10,7 @@ from vestigia.gallery.enrolment.edits import PATTERN_COLUMN, Edit
 from vestigia.gallery.enrolment.export_layout import unguarded
 from vestigia.gallery.identity import folded
 from vestigia.samples.columns import known_columns
-from vestigia.samples.manifest import FORMULA_ERROR, parse_ppi
+from vestigia.samples.manifest import FORMULA_ERROR, Resolver, parse_ppi
 from vestigia.samples.recipe import read_recipe
 from vestigia.samples.sheets import read_table
 
@@ -22,23 +22,25 @@ OWN_HEADINGS = {
 }
 
 
-def read_edits(sheet: Path) -> list[Edit]:
-    """An empty cell changes nothing."""
+def read_edits(sheet: Path, resolve: Resolver | None = None, name: str = "") -> list[Edit]:
+    """An empty cell changes nothing. `resolve` and `name` are as in `read_manifest`."""
+    resolve, name = resolve or sheet.parent.joinpath, name or sheet.name
     try:
         table = read_table(sheet, _header_likeness)
         if table is None:
             raise InputError("no 'subject' column was found")
-        meanings = {heading: name for name, heading in known_columns(table.header).items()}
+        meanings = {heading: column for column, heading in known_columns(table.header).items()}
         meanings |= {h: OWN_HEADINGS[folded(h)] for h in table.header if folded(h) in OWN_HEADINGS}
         edits = [
-            _edit(sheet, number, table.header, cells, meanings) for number, cells in table.rows
+            _edit(name, resolve, number, table.header, cells, meanings)
+            for number, cells in table.rows
         ]
     except OSError as error:
         raise VestigiaError(f"cannot read {sheet}: {error.strerror}") from error
     except InputError as error:
-        raise VestigiaError(f"{sheet.name}: {error}; nothing was changed") from error
+        raise VestigiaError(f"{name}: {error}; nothing was changed") from error
     if not edits:
-        raise VestigiaError(f"{sheet.name} has no rows")
+        raise VestigiaError(f"{name} has no rows")
     return _image_by_image(edits)
 
 
@@ -48,7 +50,8 @@ def _header_likeness(row: Sequence[str]) -> int:
 
 
 def _edit(
-    sheet: Path,
+    sheet: str,
+    resolve: Resolver,
     number: int,
     header: Sequence[str],
     cells: Sequence[str],
@@ -73,10 +76,10 @@ def _edit(
             row.get("rename"),
             columns,
             parse_ppi(row["ppi"]) if "ppi" in row else None,
-            read_recipe(sheet.parent / recipe) if recipe else None,
+            read_recipe(resolve(recipe)) if recipe else None,
             row.get(PATTERN_COLUMN),
             image=0 if sample and "path" in row else None,
-            origin=f"{sheet.name} row {number}",
+            origin=f"{sheet} row {number}",
         )
     except InputError as error:
         raise InputError(f"row {number}: {error}") from error

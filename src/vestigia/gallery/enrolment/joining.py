@@ -58,6 +58,11 @@ def offered_at(path: Path) -> Offered | None:
     return _from_export(path) if is_export(path) else None
 
 
+def offered_samples(path: Path) -> Sequence[Entry]:
+    """Those of an export or a gallery, without enrolling them."""
+    return offered.entries if (offered := offered_at(path)) else ()
+
+
 def _from_gallery(folder: Path) -> Offered:
     store = Store(folder)
     with store.reading() as tables:

@@ -11,12 +11,14 @@ from vestigia.casework.history import History
 from vestigia.casework.records import Conclusion
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
+from vestigia.gallery.search.filters import Where
 from vestigia.method import Pose, SearchOptions
 from vestigia.report import pictures
 from vestigia.samples.sample import Picture, Sample
 from vestigia.web import schemas
 from vestigia.web.dropped import one_sample
 from vestigia.web.routes.answers import CLOSE_UP_PX, JPEG, PNG, close_up, inked, jpeg
+from vestigia.web.shelf import name_of
 from vestigia.web.workspace import Open, Workspace
 
 router = APIRouter(prefix="/searches", tags=["Searches"])
@@ -36,14 +38,16 @@ MIN_AREA_RATIO = 1e-8
 
 def _answer(workspace: Workspace, parts: Mapping[int, PastSearch]) -> schemas.Search:
     search = next(iter(parts.values())).record.search
+    ids, entries = workspace.shelf.ids(), {n: past.entries() for n, past in parts.items()}
     answers = [
         schemas.SearchPart(
-            gallery=number,
-            name=past.folder.name,
+            gallery=ids[number],
+            name=name_of(past.gallery),
             caution=past.kind.caution,
             record=past.record,
             conclusions=list(past.conclusions),
-            columns={subject: dict(entry.columns) for subject, entry in past.entries().items()},
+            columns={subject: dict(entry.columns) for subject, entry in entries[number].items()},
+            now={subject: entry.key for subject, entry in entries[number].items()},
             probe_erased=past.source is None,
             unrecorded=workspace.casework.unrecorded.get((search, number)),
         )
@@ -80,12 +84,15 @@ def _shown(picture: Picture) -> schemas.Shown:
 @router.post("", status_code=201)
 def search(workspace: Open, new: schemas.NewSearch) -> schemas.Search:
     """Rank each gallery's subjects for one probe, and record that in each gallery's history."""
-    for number in new.galleries:
-        workspace.gallery(number)
-    source = one_sample(new.images, {i.sha256: workspace.file(i.sha256) for i in new.images})
+    tests: dict[int, Where] = dict.fromkeys(map(workspace.shelf.number, new.galleries))
+    for gallery, where in new.where.items():
+        if (number := workspace.shelf.number(gallery)) not in tests:
+            raise VestigiaError("there are tests for a gallery that is not searched")
+        tests[number] = where
+    source = one_sample([(image, workspace.file(image.sha256)) for image in new.images])
     options = SearchOptions(new.upright, new.mirror)
     parts = workspace.casework.search(
-        new.galleries, source, options, top=new.top, subject=new.subject, case=new.case
+        tests, source, options, top=new.top, subject=new.subject, case=new.case
     )
     return _answer(workspace, parts)
 
@@ -116,16 +123,17 @@ def erase_probe(workspace: Open, search: str) -> schemas.Search:
 
 @router.post(PART + "/conclusions", status_code=201)
 def conclude(
-    workspace: Open, search: str, gallery: int, new: schemas.NewConclusion
+    workspace: Open, search: str, gallery: str, new: schemas.NewConclusion
 ) -> schemas.Search:
     """Record the examiner's conclusion. An earlier one on the subject is kept, as superseded."""
     said = new.model_dump(exclude={"matrix"})
-    workspace.casework.conclude(gallery, Conclusion(search, **said, pose=_pose(new.matrix)))
+    conclusion = Conclusion(search, **said, pose=_pose(new.matrix))
+    workspace.casework.conclude(workspace.shelf.number(gallery), conclusion)
     return reopen_search(workspace, search)
 
 
 @router.get(PART + "/probe", **PNG)
-def probe_picture(workspace: Open, search: str, gallery: int, ink: Ink = None) -> Response:
+def probe_picture(workspace: Open, search: str, gallery: str, ink: Ink = None) -> Response:
     """The probe after its recipe. What was painted out is transparent."""
     past = workspace.casework.part(search, gallery)
     picture = _whole(past.probe, past)
@@ -133,7 +141,7 @@ def probe_picture(workspace: Open, search: str, gallery: int, ink: Ink = None) -
 
 
 @router.get(CANDIDATE)
-def describe_pair(workspace: Open, search: str, gallery: int, rank: int) -> schemas.Pair:
+def describe_pair(workspace: Open, search: str, gallery: str, rank: int) -> schemas.Pair:
     """The full sizes of both pictures, and the pose's matrix refined from them."""
     past = workspace.casework.part(search, gallery)
     known = _reference(workspace, past, rank)
@@ -150,7 +158,7 @@ def describe_pair(workspace: Open, search: str, gallery: int, rank: int) -> sche
 
 @router.get(CANDIDATE + "/reference", **PNG)
 def reference_picture(
-    workspace: Open, search: str, gallery: int, rank: int, ink: Ink = None
+    workspace: Open, search: str, gallery: str, rank: int, ink: Ink = None
 ) -> Response:
     """The candidate's closest sample."""
     past = workspace.casework.part(search, gallery)
@@ -159,7 +167,7 @@ def reference_picture(
 
 
 @router.get(CANDIDATE + "/overlay", **JPEG)
-def overlay_picture(workspace: Open, search: str, gallery: int, rank: int) -> Response:
+def overlay_picture(workspace: Open, search: str, gallery: str, rank: int) -> Response:
     """The probe in orange, laid over the reference in blue."""
     past = workspace.casework.part(search, gallery)
     known = _reference(workspace, past, rank)
@@ -171,7 +179,7 @@ def overlay_picture(workspace: Open, search: str, gallery: int, rank: int) -> Re
 
 @router.post(CANDIDATE + "/evidence")
 def evidence(
-    workspace: Open, search: str, gallery: int, rank: int, alignment: schemas.Alignment
+    workspace: Open, search: str, gallery: str, rank: int, alignment: schemas.Alignment
 ) -> list[schemas.Captioned]:
     """The method's own pictures of the pair, under its pose or under the matrix given."""
     past = workspace.casework.part(search, gallery)

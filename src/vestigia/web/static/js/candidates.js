@@ -1,23 +1,35 @@
 // The Candidates screen: each gallery's ranking, in pictures.
 
-import { address, erase, samplePicture } from "./api.js";
+import { address, erase } from "./api.js";
 import { putOnBench } from "./bench/images.js";
 import { conclusionFields } from "./conclusion.js";
 import { facts, fill, h } from "./dom.js";
 import { ask, guarded } from "./notices.js";
 import {
   candidatePath,
+  candidatePicture,
   isEnrolled,
   noSearchYet,
   openSearch,
   partPath,
+  renamed,
   reportButtons,
   standing,
   unrecordedBanner,
 } from "./searches.js";
 import { go, session } from "./session.js";
 import { toneFilter } from "./tone.js";
-import { counted, poseLine, ppi, scoreOf, thresholdFlag, when } from "./words.js";
+import {
+  counted,
+  inPageTerms,
+  poseLine,
+  ppi,
+  scoreOf,
+  shortened,
+  some,
+  thresholdFlag,
+  when,
+} from "./words.js";
 
 export async function candidatesScreen(_signal, id = session.search) {
   if (!id) return noSearchYet();
@@ -119,7 +131,9 @@ function ranking(search, part, show) {
       h("button", { onclick: askToConclude }, "None of these…"),
     ),
     unrecordedBanner(part),
-    notes.length > 0 && h(".banner", notes.join(" ")),
+    conditions.where.length > 0 &&
+      h(".banner.caution", `Only references with ${conditions.where.join(" and ")} were searched.`),
+    notes.length > 0 && h(".banner", inPageTerms(notes.join(" "))),
     h(
       ".cards",
       candidates.map((candidate) => card(part, candidate)),
@@ -128,13 +142,14 @@ function ranking(search, part, show) {
 }
 
 function card(part, candidate) {
-  const { rank, subject, pose } = candidate;
+  const { rank, subject, pose, same_pattern_as: group } = candidate;
+  const others = part.record.candidates.map((each) => each.subject);
   const picture = (src, alt) => h("img", { src, alt, loading: "lazy", onload });
   const onload = ({ target }) =>
     target.parentElement.classList.toggle("wide", target.naturalWidth > target.naturalHeight);
   const pictures = isEnrolled(part, candidate)
     ? [
-        picture(samplePicture(part.gallery, candidate.content), "Reference"),
+        picture(candidatePicture(part, candidate), "Reference"),
         pose &&
           !part.probe_erased &&
           picture(address(`${candidatePath(part, candidate)}/overlay`), "Overlay"),
@@ -148,12 +163,19 @@ function card(part, candidate) {
     "a.card",
     {
       href: `#/compare/${part.record.search}/${part.gallery}/${rank}`,
-      title: `${candidate.sample}\n${columns}`,
+      title: `${subject}\n${candidate.sample}\n${columns}`,
     },
-    h(".row", h("span.rank", rank), h("b.grow", subject), h("span.score", scoreOf(candidate))),
+    h(
+      ".row",
+      h("span.rank", rank),
+      h("b.grow", shortened(subject, others)),
+      h("span.score", scoreOf(candidate)),
+    ),
     h(".pictures", pictures),
     poseLine(pose),
     columns && h("small", columns),
+    group.length > 0 && h("small.whole", `Same pattern: ${some(group)}`),
+    renamed(part, candidate) && h("small.whole", `Now called ${renamed(part, candidate)}`),
     thresholdFlag(candidate),
     conclusion && h("span.flag.concluded", conclusion.finding),
   );

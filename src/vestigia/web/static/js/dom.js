@@ -1,5 +1,7 @@
 // Building elements. Text only ever becomes text nodes, so no name can turn into markup.
 
+const MENU_WIDTH_PX = 200;
+
 const present = (child) => child || child === 0;
 
 /** Replace an element's children. Lists are flattened, and empty values are left out. */
@@ -61,6 +63,22 @@ export const facts = (pairs) =>
       .filter(([, value]) => present(value))
       .map(([name, value]) => [h("dt", name), h("dd", value)]),
   );
+
+/** A button that drops down a list of buttons. */
+export function menu(label, items) {
+  const list = h(".menu", { popover: "auto", onclick: () => list.hidePopover() }, items);
+  const opener = h("button", { popoverTargetElement: list, ariaHasPopup: "true" }, label);
+  list.onbeforetoggle = () => {
+    const { left, bottom } = opener.getBoundingClientRect();
+    const right = Math.max(8, innerWidth - left - MENU_WIDTH_PX);
+    Object.assign(list.style, {
+      top: `${bottom + 4}px`,
+      right: `${right}px`,
+      width: `${MENU_WIDTH_PX}px`,
+    });
+  };
+  return [opener, list];
+}
 
 export const emptyState = (title, text, ...actions) =>
   h(".empty", h("h2", title), h("p", text), h(".row", actions));

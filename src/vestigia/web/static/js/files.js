@@ -7,10 +7,8 @@ import { guarded } from "./notices.js";
 export const hasSuffix = (name, suffixes) =>
   suffixes.some((suffix) => name.toLowerCase().endsWith(suffix));
 
-/** Inside a folder, clutter such as Thumbs.db is passed over. */
-const isWanted = ({ name }) =>
-  !name.split("/").some((part) => part.startsWith(".")) &&
-  hasSuffix(name, [...about.image_suffixes, ...about.sheet_suffixes, ".json"]);
+/** Hidden files are not even read. The server passes over other clutter, and names the rest. */
+const isWanted = ({ name }) => !name.split("/").some((part) => part.startsWith("."));
 
 const withoutFolder = ({ file, name }) => ({ file, name: name.slice(name.indexOf("/") + 1) });
 

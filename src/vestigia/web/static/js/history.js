@@ -9,6 +9,7 @@ import { sentence, when } from "./words.js";
 const PAGE_EVENTS = 100;
 const NOUNS = {
   enroll: "Enrolment",
+  create: "Creation",
   remove: "Removal",
   erase: "Image erased",
   calibrate: "Calibration",
@@ -29,12 +30,12 @@ const row = ({ time, action, summary, search }) =>
     h("td", search && h("a", { href: `#/candidates/${search}` }, "Reopen")),
   );
 
-export async function historyScreen(_signal, number) {
-  const [gallery, chooser] = await chooseGallery("history", number);
+export async function historyScreen(signal, id) {
+  const [gallery, chooser] = await chooseGallery("history", id, signal);
   const rows = h("tbody");
   let before = "";
   async function more() {
-    const events = await get(`/galleries/${gallery.number}/history?limit=${PAGE_EVENTS}${before}`);
+    const events = await get(`/galleries/${gallery.id}/history?limit=${PAGE_EVENTS}${before}`);
     rows.append(...events.map(row));
     earlier.hidden = events.length < PAGE_EVENTS;
     before = `&before=${events.at(-1)?.number}`;
@@ -43,7 +44,7 @@ export async function historyScreen(_signal, number) {
   await more();
   const nothing = emptyState(
     "Nothing has happened yet",
-    "Every enrolment, removal, search and conclusion will be listed here.",
+    "Every enrolment, edit, removal, search and conclusion will be listed here.",
   );
   return h(
     "section.page",

@@ -4,25 +4,27 @@ import { post, samplePicture } from "./api.js";
 import { optionChecks } from "./bench/searching.js";
 import { chooseGallery } from "./chooser.js";
 import { emptyState, h, keepFilled } from "./dom.js";
+import { appliedFilter, filterOf, testText } from "./gallery/filter.js";
 import { guarded } from "./notices.js";
 import { runSearch } from "./searches.js";
 import { go } from "./session.js";
 import { follow, isActive, progressLine, taskEvents, tasks } from "./tasks.js";
-import { poseLine, sentence } from "./words.js";
+import { poseLine, sentence, shortened } from "./words.js";
 
 const options = { upright: false, mirror: true, top: 30 };
 
-export async function linksScreen(signal, number) {
-  const [gallery, chooser] = await chooseGallery("links", number);
-  const start = guarded(async () =>
-    follow({ options: { ...options } }, await post(`/galleries/${gallery.number}/links`, options)),
-  );
+export async function linksScreen(signal, id) {
+  const [gallery, chooser] = await chooseGallery("links", id, signal);
+  const start = guarded(async () => {
+    const asked = { ...options, where: filterOf(gallery).where };
+    await follow({}, await post(`/galleries/${gallery.id}/links`, asked));
+  });
   const find = h("button.primary", { onclick: start }, "Find links");
   const body = h(".body");
 
   function show() {
     const task = tasks.findLast(
-      (each) => each.action === "link" && each.gallery === gallery.number,
+      (each) => each.action === "link" && each.gallery === gallery.id && !each.dismissed,
     );
     find.disabled = gallery.subjects < 2 || Boolean(task && isActive(task));
     if (task && isActive(task)) return keepFilled(body, [progressLine(task)]);
@@ -42,31 +44,28 @@ export async function linksScreen(signal, number) {
   return h(
     "section.page.wide",
     h(".row.wrap", h("h1.grow", "Link scenes"), chooser, optionChecks(options), find),
+    appliedFilter(gallery),
     body,
   );
 }
 
 function pairs(gallery, task) {
-  const { pairs, failures } = task.result;
+  const { pairs, failures, asked } = task.result;
+  const { where, ...searchOptions } = asked;
   const card = ({ a, b, score, pose }, place) => {
     const compare = guarded(async () => {
       const images = a.images.map(({ sha256, page, name, side, view, recipe, ppi }) => {
         const scale = ppi && !recipe?.ruler && !recipe?.rectangle ? { ppi } : {};
         return { sha256, page, name, side, view, recipe: { ...scale, ...recipe } };
       });
-      const asked = {
-        galleries: [gallery.number],
-        images,
-        subject: b.subject,
-        ...(task.options ?? options),
-      };
-      go("compare", (await runSearch(asked)).id);
+      const pair = { galleries: [gallery.id], images, subject: b.subject, ...searchOptions };
+      go("compare", (await runSearch(pair)).id);
     });
     const figure = ({ subject, content, columns }) =>
       h(
         "figure",
-        h("img", { src: samplePicture(gallery.number, content), alt: "" }),
-        h("b", subject),
+        h("img", { src: samplePicture(gallery.id, content), alt: "" }),
+        h("b", { title: subject }, shortened(subject, [a.subject, b.subject])),
         h("small", Object.values(columns).join(" · ")),
       );
     return h(
@@ -82,6 +81,7 @@ function pairs(gallery, task) {
       "p.quiet",
       "The closest pairs come first, whether or not any truly share a source. Open one to compare it.",
     ),
+    where.length > 0 && h("p", `Among the samples whose ${where.map(testText).join(" and ")}.`),
     failures.map(({ sample, error }) => h(".banner.caution", `${sample}: ${error}`)),
     h(".cards", pairs.map(card)),
   );

@@ -40,13 +40,14 @@ export const guarded =
   };
 
 /** A modal form. It closes once `submit` succeeds; a failure is shown and nothing typed is lost. */
-export function ask({ title, body, action, danger = false, submit, extra }) {
+export function ask({ title, body, action, danger = false, wide = false, submit, extra }) {
   const problem = h("p.problem", { role: "alert" });
   const confirm = h(danger ? "button.danger" : "button.primary", action);
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");
   async function onsubmit(event) {
     event.preventDefault();
-    confirm.disabled = true;
+    if (confirm.disabled) return;
+    [confirm.disabled, problem.textContent] = [true, ""];
     try {
       await submit();
       dialog.close();
@@ -63,7 +64,11 @@ export function ask({ title, body, action, danger = false, submit, extra }) {
     problem,
     h(".row.end", extra, cancel, confirm),
   );
-  const dialog = h("dialog", { onclose: () => dialog.remove(), ariaLabel: title }, form);
+  const dialog = h(
+    wide ? "dialog.wide" : "dialog",
+    { onclose: () => dialog.remove(), ariaLabel: title },
+    form,
+  );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -1,6 +1,6 @@
 // The search that is open, shared by the Candidates and Compare screens.
 
-import { address, get, post, request } from "./api.js";
+import { address, get, post, request, samplePicture } from "./api.js";
 import { download, emptyState, h } from "./dom.js";
 import { guarded } from "./notices.js";
 import { session } from "./session.js";
@@ -32,6 +32,16 @@ export const partPath = (part) => `/searches/${part.record.search}/galleries/${p
 export const candidatePath = (part, { rank }) => `${partPath(part)}/candidates/${rank}`;
 
 export const isEnrolled = (part, { subject }) => Object.hasOwn(part.columns, subject);
+
+/** Of an enrolled candidate, whose sample an edit may have changed since. */
+export const candidatePicture = (part, { subject }) =>
+  samplePicture(part.gallery, part.now[subject][1]);
+
+/** Its present name, if that is not the one that was listed. */
+export function renamed(part, { subject }) {
+  const now = Object.hasOwn(part.now, subject) && part.now[subject][0];
+  return now !== subject && now;
+}
 
 /** The latest conclusion on a subject, or with null, on the whole search. */
 export const standing = (part, subject) =>

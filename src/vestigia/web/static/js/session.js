@@ -4,10 +4,11 @@
 const KEY = location.search;
 
 export const session = {
-  gallery: 0, // The one being browsed
+  gallery: null, // The ID of the one being browsed
+  filters: {}, // By gallery
   images: [], // On the bench; those with one `sample` are searched together
   current: 0,
-  galleries: null, // The numbers ticked for searching
+  galleries: null, // The IDs ticked for searching
   options: { upright: false, mirror: true, top: 10 },
   case: "",
   examiner: "",
@@ -22,6 +23,9 @@ addEventListener("pagehide", () => {
   const images = JSON.parse(JSON.stringify(session.images, withoutUndo));
   sessionStorage.setItem(KEY, JSON.stringify({ ...session, images }));
 });
+
+/** Show the same screen afresh. */
+export const redraw = () => dispatchEvent(new Event("hashchange"));
 
 export const go = (...path) => {
   location.hash = `#/${path.join("/")}`;

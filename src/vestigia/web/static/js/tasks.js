@@ -1,10 +1,11 @@
 // Long work that goes on while the user is on another screen.
 
-import { erase, get } from "./api.js";
+import { erase, get, post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { guarded } from "./notices.js";
 
-const POLL_MS = 250;
+// Most jobs end at once, so the first looks come quickly.
+const [FIRST_POLL_MS, POLL_MS] = [20, 250];
 
 /** Each is { action, gallery, status, stage, done, total, error, result }, oldest first. */
 export const tasks = [];
@@ -20,20 +21,35 @@ export function update(task, changes) {
   taskEvents.dispatchEvent(new CustomEvent("change", { detail: task }));
 }
 
-/** Keep `task` up to date with a job on the server, until that ends. */
+/** Keep `task` up to date with a job on the server, until that ends. Resolves to `task`. */
 export async function follow(task, job) {
+  let pause = FIRST_POLL_MS;
   try {
     for (update(task, job); isActive(task); update(task, await get(`/jobs/${job.id}`))) {
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await new Promise((resolve) => setTimeout(resolve, pause));
+      pause = Math.min(2 * pause, POLL_MS);
     }
   } catch (error) {
     update(task, { status: "failed", error: error.message });
   }
+  return task;
 }
 
-/** After a reload, pick up what the server is still doing, and the links that it found. */
+/** Pick up the jobs of before a reload, or of another window, and drop those dismissed there. */
 export async function resume() {
-  for (const job of await get("/jobs")) if (isActive(job) || job.action === "link") follow({}, job);
+  const known = tasks.filter((task) => task.id && !task.dismissed && !isActive(task));
+  const jobs = await get("/jobs");
+  for (const task of known)
+    if (!jobs.some(({ id }) => id === task.id)) update(task, { dismissed: true });
+  for (const job of jobs) {
+    const task = tasks.find(({ id }) => id === job.id);
+    if (!task || (task.status === "asking" && job.status !== "asking")) follow(task ?? {}, job);
+  }
+}
+
+export async function dismiss(task) {
+  if (task.id) await post(`/jobs/${task.id}/dismissal`);
+  update(task, { dismissed: true });
 }
 
 const progressText = ({ stage, done, total }) =>

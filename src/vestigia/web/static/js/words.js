@@ -11,7 +11,40 @@ export const ppi = (value) => `${Number(value.toPrecision(4))} ppi`;
 export const when = (time) =>
   new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+// Where the library advises a command, the page has a control for it.
+const CONTROLS = { "'vestigia rebuild'": "Manage › Rebuild", "'vestigia link'": "Link scenes" };
+
+export const inPageTerms = (text) =>
+  text.replace(/'vestigia \w+'/g, (command) => CONTROLS[command] ?? command);
+
+export const sentence = (text) => inPageTerms(text).replace(/^./, (first) => first.toUpperCase());
+
+const MOST_NAMES = 8;
+
+export function some(names) {
+  const more = names.length - MOST_NAMES;
+  return names.slice(0, MOST_NAMES).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+// What three lines of a card hold, and how much of that goes to each end of a longer name.
+const [CARD_CHARACTERS, END_CHARACTERS] = [42, 10];
+
+/** A long name keeps both its ends, and the part in which it first differs from `others`. */
+export function shortened(name, others) {
+  if (name.length <= CARD_CHARACTERS) return name;
+  const shared = (other) => name.split("").findIndex((letter, at) => letter !== other[at]);
+  const [middle, last] = [CARD_CHARACTERS - 2 * END_CHARACTERS, name.length - END_CHARACTERS];
+  const differsAt = Math.max(0, ...others.map(shared));
+  const from = Math.max(END_CHARACTERS, Math.min(differsAt - middle / 2, last - middle));
+  const gap = (isSkipped) => (isSkipped ? "…" : "");
+  return [
+    name.slice(0, END_CHARACTERS),
+    gap(from > END_CHARACTERS),
+    name.slice(from, from + middle),
+    gap(from + middle < last),
+    name.slice(last),
+  ].join("");
+}
 
 export function turned(angleDeg) {
   const whole = Math.round(Math.abs(angleDeg));

@@ -55,8 +55,9 @@ export async function benchScreen(signal) {
   async function receive(files, sample) {
     const before = session.images.length;
     root.ariaBusy = "true";
+    const isClutter = (name) => hasSuffix(name, [...about.sheet_suffixes, "thumbs.db", ".ini"]);
     for (const { file, name } of files.filter(
-      ({ name }) => !hasSuffix(name, about.sheet_suffixes) || files.length === 1,
+      ({ name }) => !isClutter(name) || files.length === 1,
     )) {
       const reading =
         hasSuffix(name, [".json"]) && editor

@@ -1,19 +1,21 @@
 // Searching the sample on the bench, or adding it to a gallery.
 
 import { post } from "../api.js";
-import { checkbox, field, h, select } from "../dom.js";
-import { enrolmentFields, outcomeText } from "../gallery/enrolment.js";
-import { ask, clearWarnings, guarded, tell } from "../notices.js";
+import { checkbox, field, fill, h, select } from "../dom.js";
+import { enrolmentFields } from "../gallery/enrolment.js";
+import { appliedFilter, filterOf } from "../gallery/filter.js";
+import { outcomeText, problemsOf } from "../gallery/outcomes.js";
+import { ask, clearWarnings, guarded, tell, warn } from "../notices.js";
 import { runSearch } from "../searches.js";
-import { go, session } from "../session.js";
-import { follow } from "../tasks.js";
+import { go, redraw, session } from "../session.js";
+import { dismiss, follow } from "../tasks.js";
 import { described, sampleOf } from "./images.js";
 
 /** The ticked galleries that can be searched. At first, all of the kind last browsed. */
 export function chosenGalleries(galleries) {
   const usable = galleries.filter(({ samples }) => samples);
-  if (session.galleries) return usable.filter(({ number }) => session.galleries.includes(number));
-  const browsed = usable.find(({ number }) => number === session.gallery) ?? usable[0];
+  if (session.galleries) return usable.filter(({ id }) => session.galleries.includes(id));
+  const browsed = usable.find(({ id }) => id === session.gallery) ?? usable[0];
   return usable.filter(({ kind }) => kind === browsed.kind);
 }
 
@@ -32,19 +34,31 @@ export const optionChecks = (options) => [
 export function searchPanel(editor, galleries, ready) {
   const { options } = session;
   const button = h("button.primary.large.grow", "Search");
-  const ticks = galleries.map(({ number, name, samples }) => {
-    const checked = chosenGalleries(galleries).some((chosen) => chosen.number === number);
+  const ticks = galleries.map(({ id, name, samples }) => {
+    const checked = chosenGalleries(galleries).some((chosen) => chosen.id === id);
     const text = [
       h("span.name", name),
       h("small", samples ? samples.toLocaleString("en") : "empty"),
     ];
-    return checkbox(text, { value: number, checked, disabled: !samples, onchange });
+    return checkbox(text, { value: id, checked, disabled: !samples, onchange });
   });
+
+  const filters = h(".stack.tight.narrowed");
+  function showFilters() {
+    const chosen = chosenGalleries(galleries);
+    const line = (gallery) => {
+      const applied = appliedFilter(gallery);
+      return applied.firstChild && [chosen.length > 1 && h("small", `In ${gallery.name}`), applied];
+    };
+    fill(filters, chosen.map(line));
+  }
+  showFilters();
 
   function onchange() {
     session.galleries = ticks
       .filter(({ control }) => control.checked)
-      .map(({ control }) => Number(control.value));
+      .map(({ control }) => control.value);
+    showFilters();
     editor.announce();
   }
 
@@ -52,16 +66,19 @@ export function searchPanel(editor, galleries, ready) {
     event.preventDefault();
     clearWarnings();
     ready();
-    const numbers = chosenGalleries(galleries).map(({ number }) => number);
-    if (!numbers.length)
+    const chosen = chosenGalleries(galleries);
+    if (!chosen.length)
       throw new Error("Tick a gallery to search. One that is empty needs images first.");
     Object.assign(button, { disabled: true, ariaBusy: "true", textContent: "Searching…" });
     try {
-      const images = sampleOf(editor.image).map(described);
-      go(
-        "candidates",
-        (await runSearch({ galleries: numbers, images, case: session.case, ...options })).id,
-      );
+      const search = await runSearch({
+        galleries: chosen.map(({ id }) => id),
+        where: Object.fromEntries(chosen.map((each) => [each.id, filterOf(each).where])),
+        images: sampleOf(editor.image).map(described),
+        case: session.case,
+        ...options,
+      });
+      go("candidates", search.id);
     } finally {
       Object.assign(button, { disabled: false, ariaBusy: null, textContent: "Search" });
     }
@@ -73,6 +90,7 @@ export function searchPanel(editor, galleries, ready) {
     { onsubmit },
     h("h2", "Search in"),
     h(".targets", ticks.length ? ticks : h("a", { href: "#/galleries" }, "Create a gallery first")),
+    filters,
     h(".row.wrap", optionChecks(options)),
     h(
       ".row",
@@ -93,7 +111,7 @@ export function searchPanel(editor, galleries, ready) {
 }
 
 export function askToKeep(image, galleries) {
-  const choices = galleries.filter(({ error }) => !error).map(({ number, name }) => [number, name]);
+  const choices = galleries.filter(({ error }) => !error).map(({ id, name }) => [id, name]);
   // No gallery is chosen beforehand: a scene mark among the references would mislead every search.
   const gallery = select([["", "Choose…"], ...choices], { required: true });
   const fields = enrolmentFields({ withScale: false });
@@ -111,15 +129,16 @@ export function askToKeep(image, galleries) {
         one_sample: true,
         keep_uploads: true,
       };
-      const task = { dismissed: true };
-      await follow(
-        task,
+      const task = await follow(
+        {},
         await post(`/galleries/${gallery.value}/enrolments`, { ...sample, ...fields.read() }),
       );
       const problem = task.error ?? task.result?.failures[0]?.error;
+      if (problem || !problemsOf(task).length) await dismiss(task);
       if (problem) throw new Error(problem);
       tell(outcomeText(task));
-      dispatchEvent(new Event("hashchange")); // The list of galleries has changed.
+      for (const notice of problemsOf(task)) warn(notice);
+      redraw(); // The list of galleries has changed.
     },
   });
 }

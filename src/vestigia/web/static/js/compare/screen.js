@@ -1,16 +1,19 @@
 // The Compare screen: one candidate at a time, with the examiner's conclusion beside it.
 
-import { address, get, post, samplePicture } from "../api.js";
+import { address, get, post } from "../api.js";
+import { NOT_OPEN } from "../chooser.js";
 import { conclusionFields, draftOf } from "../conclusion.js";
 import { emptyState, facts, fill, h, isTyping } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { guarded } from "../notices.js";
 import {
   candidatePath,
+  candidatePicture,
   isEnrolled,
   noSearchYet,
   openSearch,
   partPath,
+  renamed,
   reportButtons,
   standing,
   unrecordedBanner,
@@ -37,11 +40,14 @@ export async function compareScreen(signal, id = session.search, ...wanted) {
     search.parts.flatMap((part) =>
       part.record.candidates.map((candidate) => ({ part, candidate })),
     );
-  const [gallery, rank] = wanted.length ? wanted.map(Number) : (session.candidate ?? []);
-  let place = Math.max(
-    0,
-    all().findIndex(({ part, candidate }) => part.gallery === gallery && candidate.rank === rank),
+  const [gallery, rank] = wanted.length
+    ? [wanted[0], Number(wanted[1])]
+    : (session.candidate ?? []);
+  const found = all().findIndex(
+    ({ part, candidate }) => part.gallery === gallery && candidate.rank === rank,
   );
+  if (wanted.length && found < 0) throw new Error(NOT_OPEN);
+  let place = Math.max(0, found);
   let [shown, current] = [new AbortController(), null];
   const linked = new Viewport();
   const toolbar = viewToolbar(
@@ -186,7 +192,7 @@ function stripItem(part, candidate, isCurrent, onclick) {
     "button",
     { onclick, ariaCurrent: String(isCurrent), title: candidate.subject },
     isEnrolled(part, candidate) &&
-      h("img", { src: samplePicture(part.gallery, candidate.content), alt: "", loading: "lazy" }),
+      h("img", { src: candidatePicture(part, candidate), alt: "", loading: "lazy" }),
     h("small", h("b", candidate.rank), " ", candidate.subject),
     candidate.pose?.mirrored && mirroredFlag(),
     conclusion && h("span.tick", { title: conclusion.finding }, "✎"),
@@ -196,6 +202,8 @@ function stripItem(part, candidate, isCurrent, onclick) {
 const candidateFacts = (part, candidate) =>
   facts([
     ["Score", [scoreOf(candidate), " in ", part.name, " ", thresholdFlag(candidate)]],
+    ["Now called", renamed(part, candidate)],
+    ["Same pattern", candidate.same_pattern_as.join(", ")],
     ["Sample", candidate.sample !== candidate.subject && candidate.sample],
     ...(isEnrolled(part, candidate) ? Object.entries(part.columns[candidate.subject]) : []),
     [

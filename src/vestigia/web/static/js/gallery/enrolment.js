@@ -1,147 +1,193 @@
-// Sending dropped files to a gallery, and telling what became of them.
+// Showing what dropped files will become, and sending them to a gallery.
 
 import { about, erase, post } from "../api.js";
-import { field, h, positiveNumber } from "../dom.js";
+import { facts, field, fill, h, positiveNumber, select } from "../dom.js";
 import { hasSuffix, upload } from "../files.js";
-import { iconButton } from "../icons.js";
 import { ask } from "../notices.js";
-import { follow, isActive, progressLine, tasks, update } from "../tasks.js";
+import { follow, isActive, update } from "../tasks.js";
 import { counted, sentence } from "../words.js";
+import { columnFields } from "./columns.js";
+import { made } from "./managing.js";
+import { listOf } from "./outcomes.js";
 
 // Leaves the browser some of its six connections for the rest of the page.
 const UPLOADS_AT_ONCE = 3;
-const MOST_PROBLEMS_LISTED = 500;
+const TYPING_PAUSE_MS = 250;
 
 /** Inputs for what is said of every sample in one enrolment. */
-export function enrolmentFields({ subject = "", withScale = true } = {}) {
-  const subjectInput = h("input", {
-    value: subject,
-    placeholder: "From the file or subfolder name",
-  });
+export function enrolmentFields({ withScale = true } = {}) {
+  const subject = h("input", { placeholder: "From its folder or name" });
   const scale = positiveNumber({ placeholder: "From each file, if it says" });
-  const pairs = ["brand", "model"].map((example) => [
-    h("input", { placeholder: `e.g. ${example}`, ariaLabel: "Column" }),
-    h("input", { placeholder: "Value", ariaLabel: "Value" }),
-  ]);
-  const texts = () => pairs.map((pair) => pair.map(({ value }) => value.trim()));
+  const columns = columnFields("Columns to filter by");
   return {
     elements: [
-      field("Subject", subjectInput),
-      withScale && field("Scale (ppi)", scale),
-      h(
-        ".field",
-        h("span", "Columns to filter by"),
-        pairs.map((pair) => h(".row", pair)),
-      ),
+      h(".row", field("Subject", subject), withScale && field("Scale (ppi)", scale)),
+      columns.element,
     ],
     read: () => ({
-      subject: subjectInput.value.trim() || null,
+      subject: subject.value.trim() || null,
       ppi: scale.valueAsNumber || null,
-      columns: Object.fromEntries(texts().filter(([name, text]) => name && text)),
+      columns: columns.read(),
     }),
   };
 }
 
-export function askToEnrol(gallery, files) {
-  const sheets = files.filter(({ name }) => hasSuffix(name, about.sheet_suffixes));
-  const others = files.filter((file) => !sheets.includes(file));
-  const images = others.filter(({ name }) => !hasSuffix(name, [".json"]));
-  if (!images.length) {
-    throw new Error(
-      sheets.length ? "Add the manifest together with its images." : "There are no images in that.",
-    );
+/** Give each file its `sha256`, or else a `problem`. */
+async function send(files, goOn = () => true, sent = () => {}) {
+  const queue = files.values();
+  async function sendSome() {
+    for (const each of queue) {
+      if (!goOn()) return;
+      await upload(each.file).then(
+        (sha256) => (each.sha256 = sha256),
+        (error) => (each.problem = error.message),
+      );
+      sent();
+    }
   }
-  const fields = enrolmentFields();
-  const choices = [
-    ...sheets.map(({ name }) => `Those that ${name} lists`),
-    "Every image, with no manifest",
+  await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, sendSome));
+}
+
+async function release(files) {
+  for (const { sha256 } of files) if (sha256) await erase(`/uploads/${sha256}`);
+}
+
+const offered = (files) => ({
+  files: files.filter(({ problem }) => !problem).map(({ name, sha256 }) => ({ name, sha256 })),
+  unsent: files
+    .filter(({ problem }) => problem)
+    .map(({ name, problem }) => ({ sample: name, error: problem })),
+});
+
+function previewOf(preview, unsent) {
+  const subjectLine = ({ name, samples, enrolled }) =>
+    h(
+      "li",
+      h("b", name),
+      ` ${counted(samples, "sample")} `,
+      enrolled > 0 && h("span.flag.waiting", `has ${enrolled.toLocaleString("en")} here already`),
+    );
+  const more = preview.subject_count - preview.subjects.length;
+  const missed = [
+    ...[...unsent, ...preview.failures].map(({ sample, error }) => `${sample}: ${error}`),
+    ...preview.left_out.map(({ file, reason }) => `${file}: ${reason}`),
   ];
-  const which = h(
-    "select",
-    choices.map((text) => h("option", text)),
-  );
-  ask({
-    title: `Add ${counted(images.length, "image")} to ${gallery.name}`,
+  return [
+    h(
+      "h3",
+      `${counted(preview.samples, "sample")} of ${counted(preview.subject_count, "subject")}`,
+    ),
+    preview.samples > 0 &&
+      h(
+        "ul.subjects",
+        preview.subjects.map(subjectLine),
+        more > 0 && h("li", `and ${more.toLocaleString("en")} more`),
+      ),
+    facts([["Columns", preview.columns.join(", ") || "None"]]),
+    preview.remarks.length > 0 && h(".banner", listOf(preview.remarks)),
+    missed.length > 0 &&
+      h(
+        ".banner.caution",
+        h(".grow", `${missed.length.toLocaleString("en")} left out`, listOf(missed)),
+      ),
+  ];
+}
+
+/** Of dropped files, or of the gallery `other`. Images are sent only once the user agrees. */
+export function askToEnrol(gallery, dropped, other) {
+  if (!dropped.length && !other) throw new Error("There are no files in that.");
+  const files = dropped.map((each) => ({ ...each })).sort((a, b) => (a.name < b.name ? -1 : 1));
+  const [fields, shown, choice] = [enrolmentFields(), h(".stack.preview", "Reading…"), h("div")];
+  let [manifest, latest, pause, isTaken] = [null, null, null, false];
+  const asked = () => ({ ...fields.read(), manifest, gallery: other?.id });
+
+  function offerManifests(names) {
+    manifest = names[0];
+    const options = [
+      ...names.map((name) => [name, `Those that ${name} lists`]),
+      ["", "Every image, with no manifest"],
+    ];
+    const onchange = ({ target }) => (manifest = target.value);
+    fill(choice, field("Enrol", select(options, { onchange })));
+  }
+
+  async function look() {
+    await reading;
+    const body = { ...offered(files), ...asked() };
+    if (!body.files.length && !other) throw new Error(body.unsent[0].error);
+    const preview = await post(`/galleries/${gallery.id}/enrolment-previews`, body);
+    if (manifest !== null || !preview.manifests.length) return preview;
+    offerManifests(preview.manifests);
+    return preview.manifests.length > 1 ? look() : preview;
+  }
+
+  async function refresh() {
+    const mine = (latest = look());
+    const content = await mine.then(
+      (preview) => previewOf(preview, offered(files).unsent),
+      (error) => h("p.quiet", sentence(error.message)),
+    );
+    if (latest === mine) fill(shown, content);
+  }
+
+  const dialog = ask({
+    title: `Add ${other?.name ?? "these files"} to ${gallery.name}`,
     body: [
-      sheets.length > 0 && field("Enrol", which),
+      choice,
+      shown,
       h("p.quiet", "Anything filled in here applies to every image. It can all stay empty."),
       fields.elements,
     ],
     action: "Enrol",
-    submit() {
-      const sheet = sheets[which.selectedIndex];
-      sendAndEnrol(gallery.number, sheet ? [sheet, ...others] : images, fields.read());
+    wide: true,
+    async submit() {
+      const preview = await look();
+      if (!dialog.open) return;
+      if (!preview.samples) throw new Error("none of this can be enrolled");
+      const unused = new Set(preview.left_out.map(({ file }) => file));
+      const needed = files.filter(
+        ({ name, sha256, problem }) => !sha256 && !problem && !unused.has(name.normalize()),
+      );
+      const target = await made(gallery);
+      isTaken = true;
+      sendAndEnrol(target, files, needed, asked());
     },
   });
+  // A sheet, an export or a file of unknown sort can be judged only by its content.
+  const reading = send(
+    files.filter(({ name }) => !hasSuffix(name, about.image_suffixes)),
+    () => dialog.open,
+  );
+  const later = () => {
+    clearTimeout(pause);
+    pause = setTimeout(refresh, TYPING_PAUSE_MS);
+  };
+  dialog.addEventListener("input", later);
+  dialog.addEventListener("close", () => {
+    clearTimeout(pause);
+    if (!isTaken) reading.then(() => release(files));
+  });
+  refresh();
 }
 
-async function sendAndEnrol(gallery, files, said) {
-  const task = { action: "enroll", gallery, refused: [] };
-  update(task, { status: "running", stage: "Copying", done: 0, total: files.length });
-  const [queue, sent] = [files.values(), []];
+async function sendAndEnrol(gallery, files, needed, asked) {
+  const task = { action: "enroll", gallery: gallery.id };
+  update(task, { status: "running", stage: "Copying", done: 0, total: needed.length });
   const keepOpen = (event) => event.preventDefault();
   addEventListener("beforeunload", keepOpen);
-  async function sendSome() {
-    for (const { file, name } of queue) {
-      if (!isActive(task)) return;
-      try {
-        sent.push({ name, sha256: await upload(file) });
-      } catch (error) {
-        task.refused.push({ sample: name, error: error.message });
-      }
-      update(task, { done: task.done + 1 });
-    }
-  }
-  await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, sendSome));
+  await send(
+    needed,
+    () => isActive(task),
+    () => update(task, { done: task.done + 1 }),
+  );
   removeEventListener("beforeunload", keepOpen);
   try {
-    if (!isActive(task)) for (const { sha256 } of sent) await erase(`/uploads/${sha256}`);
-    else if (!sent.length) update(task, { status: "failed", error: "Nothing could be added." });
-    else
-      await follow(task, await post(`/galleries/${gallery}/enrolments`, { files: sent, ...said }));
+    if (!isActive(task)) return await release(files);
+    const body = { ...offered(files), ...asked };
+    if (!body.files.length && !asked.gallery) throw new Error(body.unsent[0].error);
+    await follow(task, await post(`/galleries/${gallery.id}/enrolments`, body));
   } catch (error) {
     update(task, { status: "failed", error: error.message });
+    await release(files).catch(() => {}); // The server may be gone, and its uploads with it.
   }
 }
-
-export function outcomeText({ status, error, result }) {
-  if (status === "stopped")
-    return "Stopped. What was finished is kept; add the same files again to go on.";
-  if (status === "failed") return sentence(error);
-  const repeats = result.already_enrolled
-    ? ` ${result.already_enrolled.toLocaleString("en")} already there.`
-    : "";
-  return `Enrolled ${counted(result.added, "sample")}.${repeats}`;
-}
-
-function outcomeLine(task) {
-  const failures = [...(task.refused ?? []), ...(task.result?.failures ?? [])];
-  const problems = [
-    ...failures.map(({ sample, error }) => `${sample}: ${error}`),
-    ...(task.result?.notices ?? []),
-  ];
-  const text = h(
-    ".grow",
-    outcomeText(task),
-    failures.length > 0 && ` ${counted(failures.length, "file")} could not be used.`,
-  );
-  if (problems.length)
-    text.append(
-      h(
-        "ul",
-        problems.slice(0, MOST_PROBLEMS_LISTED).map((line) => h("li", line)),
-      ),
-    );
-  const tone = problems.length || task.status !== "done" ? "caution" : "good";
-  return h(
-    `.banner.${tone}`,
-    { role: "status" },
-    text,
-    iconButton("close", "Dismiss", () => update(task, { dismissed: true })),
-  );
-}
-
-export const enrolmentLines = (gallery) =>
-  tasks
-    .filter((task) => task.action === "enroll" && task.gallery === gallery && !task.dismissed)
-    .map((task) => (isActive(task) ? progressLine(task) : (task.outcome ??= outcomeLine(task))));

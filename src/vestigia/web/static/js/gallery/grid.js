@@ -3,13 +3,19 @@
 import { post, samplePicture } from "../api.js";
 import { fill, h } from "../dom.js";
 import { guarded } from "../notices.js";
+import { shortened, some } from "../words.js";
 
-const [CELL_WIDTH_PX, CELL_HEIGHT_PX] = [148, 232];
+const [CELL_WIDTH_PX, CELL_HEIGHT_PX] = [148, 252];
+const DETAIL_CHARACTERS = 18;
 const PAGE_SAMPLES = 200;
 // Rows that fly past under the scrollbar ask for no pictures.
 const SETTLE_MS = 60;
 
-/** `selected` maps each ticked subject to its number of samples. */
+/** A file is told from its neighbours by the end of its path. */
+const ending = (path) =>
+  path.length > DETAIL_CHARACTERS ? `…${path.slice(1 - DETAIL_CHARACTERS)}` : path;
+
+/** `selected` is the set of ticked subjects. */
 export function sampleGrid({ gallery, selected, onSelect, onOpen, signal }) {
   const sheet = h(".sheet");
   const element = h(".grid", { tabIndex: 0, ariaLabel: "Samples" }, sheet);
@@ -22,16 +28,16 @@ export function sampleGrid({ gallery, selected, onSelect, onOpen, signal }) {
       limit: PAGE_SAMPLES,
     });
 
-  function card(sample, subjectSamples) {
+  function card(sample, subjectSamples, neighbours) {
     const { subject } = sample;
     const tick = h("input", { type: "checkbox", ariaLabel: `Select ${subject}`, value: subject });
     tick.checked = selected.has(subject);
     tick.onchange = () => {
-      tick.checked ? selected.set(subject, subjectSamples) : selected.delete(subject);
+      tick.checked ? selected.add(subject) : selected.delete(subject);
       onSelect();
     };
-    const detail =
-      Object.values(sample.columns).join(" · ") || (sample.sample === subject ? "" : sample.sample);
+    const columns = Object.values(sample.columns).join(" · ");
+    const detail = columns || (sample.sample === subject ? "" : sample.sample);
     const picture = h("img", {
       src: samplePicture(gallery, sample.content),
       alt: "",
@@ -41,10 +47,14 @@ export function sampleGrid({ gallery, selected, onSelect, onOpen, signal }) {
       "button",
       { onclick: () => onOpen(sample, subjectSamples) },
       picture,
-      h("b", subject),
-      h("small", detail),
+      h("b", shortened(subject, neighbours)),
+      h("small", columns || ending(detail)),
     );
-    return h(".sample", { title: `${subject}\n${detail}` }, open, tick);
+    const group = sample.same_pattern_as;
+    const flag =
+      group.length > 0 &&
+      h("span.flag", { title: `Same pattern as ${some(group)}` }, `Group of ${group.length + 1}`);
+    return h(".sample", { title: `${subject}\n${detail}` }, open, tick, flag);
   }
 
   const draw = guarded(async () => {
@@ -78,8 +88,11 @@ export function sampleGrid({ gallery, selected, onSelect, onOpen, signal }) {
     if (!pages.has(number)) pages.set(number, fetchPage(filter, number));
     const page = await pages.get(number);
     const sample = page.samples[place % PAGE_SAMPLES];
-    if (sample && cells.get(place) === cell)
-      fill(cell, card(sample, page.subject_samples[sample.subject]));
+    if (!sample || cells.get(place) !== cell) return;
+    const subjects = [...new Set(page.samples.map(({ subject }) => subject))];
+    const own = subjects.indexOf(sample.subject);
+    const neighbours = [subjects[own - 1], subjects[own + 1]].filter(Boolean);
+    fill(cell, card(sample, page.subject_samples[sample.subject], neighbours));
   }
 
   element.onscroll = () => {
@@ -94,16 +107,17 @@ export function sampleGrid({ gallery, selected, onSelect, onOpen, signal }) {
 
   return {
     element,
-    /** Resolves to how many samples pass the filter. */
+    /** Resolves to the first page, or to null if a later filter has overtaken this one. */
     async show(wanted, { keepPlace = false } = {}) {
       filter = wanted;
-      const page = await fetchPage(wanted, 0);
-      if (filter !== wanted) return total;
+      const refused = ({ message }) => ({ total: 0, samples: [], notes: [message] });
+      const page = await fetchPage(wanted, 0).catch(refused);
+      if (filter !== wanted) return null;
       [total, pages, cells] = [page.total, new Map([[0, page]]), new Map()];
       fill(sheet);
       if (!keepPlace) element.scrollTop = 0;
       draw();
-      return total;
+      return page;
     },
     refreshTicks() {
       for (const tick of sheet.querySelectorAll("input")) tick.checked = selected.has(tick.value);

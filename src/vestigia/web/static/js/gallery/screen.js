@@ -1,54 +1,61 @@
-// The Galleries screen: create, fill, browse, filter and remove.
+// The Galleries screen: the list of them, and one to fill, browse and correct.
 
-import { get, put } from "../api.js";
-import { emptyState, field, fill, h, keepFilled, select } from "../dom.js";
+import { get } from "../api.js";
+import { NOT_OPEN, meantGallery } from "../chooser.js";
+import { emptyState, field, fill, h, keepFilled, menu } from "../dom.js";
 import { acceptDrops, picker } from "../files.js";
 import { icon } from "../icons.js";
 import { guarded } from "../notices.js";
 import { go, session } from "../session.js";
-import { isActive, taskEvents } from "../tasks.js";
+import { isActive, resume, taskEvents } from "../tasks.js";
 import { counted, sentence } from "../words.js";
-import { askForGallery, askToRemove, kindSelect, showSample } from "./dialogs.js";
-import { askToEnrol, enrolmentLines } from "./enrolment.js";
+import { askToApplySheet, askToEditSubjects, askToRemove } from "./editing.js";
+import { askToEnrol } from "./enrolment.js";
+import { filterBar, filterOf } from "./filter.js";
 import { sampleGrid } from "./grid.js";
+import * as manage from "./managing.js";
+import { taskLines } from "./outcomes.js";
+import { showSample } from "./sample.js";
 
-const TYPING_PAUSE_MS = 120;
+const button = (label, action, selector = "button") =>
+  h(selector, { onclick: guarded(() => action()) }, label);
 
-export async function galleryScreen(signal, number = session.gallery) {
+export async function galleryScreen(signal, id) {
   const galleries = await get("/galleries");
-  const gallery = galleries[number] ?? galleries[0];
-  if (!gallery) {
+  signal.throwIfAborted();
+  const gallery = meantGallery("galleries", galleries, id);
+  const open = button("Open a gallery", manage.askToOpen);
+  if (!galleries.length && !id) {
     const text = "A gallery holds the known samples that a trace is searched against.";
-    return emptyState(
-      "Start with a gallery",
-      text,
-      h("button.primary", { onclick: askForGallery }, "New gallery"),
-    );
+    const create = button("New gallery", manage.askForGallery, "button.primary");
+    return emptyState("Start with a gallery", text, create, open);
   }
-  session.gallery = gallery.number;
   const list = h(".stack");
-  function showList(all) {
+  const showList = (all) =>
     fill(
       list,
-      all.map((each) => galleryLink(each, each.number === gallery.number)),
+      all.map((each) => galleryLink(each, each.id === gallery?.id)),
     );
-    return all[gallery.number];
+  async function reload() {
+    const all = await get("/galleries");
+    showList(all);
+    return all.find((each) => each.id === gallery.id);
+  }
+  async function contents() {
+    if (!gallery) return emptyState("This cannot be shown", sentence(NOT_OPEN));
+    if (!gallery.error) return browser(gallery, reload, signal);
+    const close = button("Close it", () => manage.close(gallery));
+    return emptyState(`${gallery.name} cannot be opened`, sentence(gallery.error), close);
   }
   showList(galleries);
-  const contents = gallery.error
-    ? emptyState(`${gallery.name} cannot be opened`, sentence(gallery.error))
-    : await browser(gallery, async () => showList(await get("/galleries")), signal);
-  return h(
-    ".split",
-    h("aside.galleries", list, h("button", { onclick: askForGallery }, icon("add"), "New gallery")),
-    contents,
-  );
+  const create = button([icon("add"), "New gallery"], manage.askForGallery);
+  return h(".split", h("aside.galleries", list, create, open), await contents());
 }
 
-const galleryLink = ({ number, name, kind, samples, folder, error }, isCurrent) =>
+const galleryLink = ({ id, name, kind, samples, folder, error }, isCurrent) =>
   h(
     "a",
-    { href: `#/galleries/${number}`, title: folder, ariaCurrent: String(isCurrent) },
+    { href: `#/galleries/${id}`, title: folder, ariaCurrent: String(isCurrent) },
     h("b", name),
     h("small", error ? "Cannot be opened" : `${kind} · ${counted(samples, "sample")}`),
   );
@@ -61,109 +68,128 @@ function adders(gallery) {
   ];
 }
 
-function invitation(gallery, refresh) {
-  const onchange = guarded(({ target }) =>
-    put(`/galleries/${gallery.number}/kind`, { kind: target.value }).then(refresh),
-  );
+function invitation(gallery) {
   const text =
-    "Each image takes its subfolder's name as its subject, or else its own. " +
-    "Include a CSV or XLSX manifest to give subjects, scales and columns such as brand.";
+    "Each image takes its subfolder's path as its subject, or else its own name. Include a sheet " +
+    "to give subjects, scales and columns such as brand. An exported zip can be dropped here too.";
   const state = emptyState("Drop images or a folder here", text, adders(gallery));
-  if (!gallery.created)
-    state.append(field("Kind of trace", kindSelect({ value: gallery.kind, onchange })));
+  const onchange = guarded(({ target }) =>
+    manage.chooseKind(gallery, target.value).finally(() => (target.value = gallery.kind)),
+  );
+  state.append(field("Kind of trace", manage.kindSelect({ value: gallery.kind, onchange })));
   return state;
 }
 
-async function browser(gallery, reload, signal) {
-  const selected = new Map();
-  const [title, lines, filters, count, body] = [
-    h(".grow"),
-    h(".stack.lines"),
-    h(".row.wrap"),
-    h("span.quiet.away"),
-    h(".body"),
+function actionsOf(gallery) {
+  function toSearch() {
+    session.galleries &&= [...new Set([...session.galleries, gallery.id])];
+    go("photograph");
+  }
+  const join = (other) => askToEnrol(gallery, [], other);
+  const whenFilled = gallery.samples > 0 && [
+    picker("button", "Correct from a sheet…", (files) => askToApplySheet(gallery, files)),
+    button("Export…", () => manage.askToExport(gallery)),
+    button("Rebuild…", () => manage.askToRebuild(gallery)),
   ];
-  const words = h("input", {
-    type: "search",
-    placeholder: "Filter by any text",
-    ariaLabel: "Filter",
-  });
-  const remove = (subjects) => askToRemove(gallery, subjects, () => refresh({ deselect: true }));
-  const removeTicked = h("button.danger", { onclick: () => remove(selected) });
-  const bar = h(".row.wrap.filters", words, filters, count, removeTicked);
-  const onOpen = (sample, samples) =>
-    showSample(gallery, sample, () => remove(new Map([[sample.subject, samples]])));
-  const grid = sampleGrid({ gallery: gallery.number, selected, onSelect, onOpen, signal });
-  const toSearch = h("button", { onclick: () => go("photograph") }, "Search a photograph");
+  return [
+    menu("Manage", [
+      button("Add another gallery…", () => manage.askWhichGallery(gallery, join)),
+      whenFilled,
+      gallery.created && button("Rename…", () => manage.askToRename(gallery)),
+      button("Close", () => manage.close(gallery)),
+      gallery.created && button("Delete…", () => manage.askToDelete(gallery)),
+    ]),
+    gallery.samples > 0 && [button("Search a photograph", toSearch), adders(gallery)],
+  ];
+}
+
+const rebuildBanner = (gallery) =>
+  h(
+    ".banner.caution",
+    h(".grow", "Its templates are out of date, so it cannot be searched until it is rebuilt."),
+    button("Rebuild…", () => manage.askToRebuild(gallery)),
+  );
+
+async function browser(gallery, reload, signal) {
+  const selected = new Set();
+  const [title, actions, stale] = [h(".grow"), h(".row"), h(".stack.lines")];
+  const [lines, notes, body] = [h(".stack.lines"), h(".stack.lines"), h(".body")];
+  const [count, ticked] = [h("span.quiet.away"), h(".row")];
+  const onOpen = (sample, samples) => showSample(gallery, sample, samples);
+  const grid = sampleGrid({ gallery: gallery.id, selected, onSelect, onOpen, signal });
+  const filters = filterBar(gallery, () => filter());
+  const bar = h(".row.wrap.filters", filters.elements, count, ticked);
+
+  function untick() {
+    selected.clear();
+    onSelect();
+  }
 
   function onSelect() {
-    removeTicked.hidden = !selected.size;
-    removeTicked.textContent = `Remove ${counted(selected.size, "subject")}`;
+    const subjects = counted(selected.size, "subject");
+    fill(
+      ticked,
+      selected.size > 0 && [
+        button("Untick", untick, "button.link"),
+        button(`Edit ${subjects}`, () => askToEditSubjects(gallery, [...selected], untick)),
+        button(
+          `Remove ${subjects}`,
+          () => askToRemove(gallery, [...selected], untick),
+          "button.danger",
+        ),
+      ],
+    );
     grid.refreshTicks();
   }
 
-  const chosen = () =>
-    Object.fromEntries(
-      [...filters.children].filter(({ value }) => value).map(({ name, value }) => [name, value]),
+  async function filter(options) {
+    const page = await grid.show(structuredClone(filterOf(gallery)), options);
+    if (!page) return;
+    fill(
+      notes,
+      page.notes.map((note) => h(".banner.caution", sentence(note))),
     );
-
-  const filter = guarded(async (options) => {
-    const total = await grid.show({ words: words.value, columns: chosen() }, options);
     count.textContent =
-      total === gallery.samples
+      page.total === gallery.samples
         ? ""
-        : `${total.toLocaleString("en")} of ${counted(gallery.samples, "sample")}`;
-  });
-
-  function columnFilter([name, counts], value = "") {
-    const options = Object.entries(counts).map(([text, samples]) => [
-      text,
-      `${text} (${samples.toLocaleString("en")})`,
-    ]);
-    const properties = {
-      name,
-      ariaLabel: name,
-      value: Object.hasOwn(counts, value) ? value : "",
-      onchange: () => filter(),
-    };
-    return options.length > 0 && select([["", `Any ${name}`], ...options], properties);
+        : `${page.total.toLocaleString("en")} of ${counted(gallery.samples, "sample")}`;
   }
 
-  async function refresh({ deselect = false } = {}) {
-    Object.assign(gallery, await reload());
-    const [columns, before] = [await get(`/galleries/${gallery.number}/columns`), chosen()];
+  async function refresh() {
+    const now = await reload();
+    if (!now) throw new Error(NOT_OPEN);
+    const hadSamples = gallery.samples > 0;
+    Object.assign(gallery, now);
+    const columns = await get(`/galleries/${gallery.id}/columns`);
     const held = `${counted(gallery.samples, "sample")} of ${counted(gallery.subjects, "subject")}`;
     fill(
       title,
       h("h1", gallery.name),
       h("p.quiet", `${held} · ${gallery.kind}, ${gallery.method} method`),
     );
-    fill(
-      filters,
-      Object.entries(columns).map((column) => columnFilter(column, before[column[0]])),
-    );
-    if (deselect) selected.clear();
-    onSelect();
-    bar.hidden = actions.hidden = !gallery.samples;
-    keepFilled(body, [gallery.samples ? grid.element : invitation(gallery, refresh)]);
+    fill(stale, gallery.needs_rebuild && rebuildBanner(gallery));
+    filters.show(columns);
+    bar.hidden = !gallery.samples;
+    if (!body.firstChild || hadSamples !== gallery.samples > 0) {
+      fill(actions, actionsOf(gallery));
+      fill(body, gallery.samples ? grid.element : invitation(gallery));
+    }
     await filter({ keepPlace: true });
   }
 
-  let pause;
-  words.oninput = () => {
-    clearTimeout(pause);
-    pause = setTimeout(filter, TYPING_PAUSE_MS);
-  };
   const onTask = guarded(async ({ detail: task }) => {
-    keepFilled(lines, enrolmentLines(gallery.number));
-    if (task.gallery === gallery.number && !isActive(task) && !task.dismissed) await refresh();
+    keepFilled(lines, taskLines(gallery));
+    if (task.gallery === gallery.id && !isActive(task) && !task.dismissed) await refresh();
   });
   taskEvents.addEventListener("change", onTask, { signal });
-  keepFilled(lines, enrolmentLines(gallery.number));
+  // Another window, or the command, may have changed the gallery meanwhile.
+  const onReturn = guarded(() => !document.hidden && resume().then(refresh));
+  document.addEventListener("visibilitychange", onReturn, { signal });
+  keepFilled(lines, taskLines(gallery));
 
-  const actions = h(".row", toSearch, adders(gallery));
   await refresh();
-  return acceptDrops(h("section.browser", h(".row", title, actions), lines, bar, body), (files) =>
+  const head = h(".row", title, actions);
+  return acceptDrops(h("section.browser", head, stale, lines, bar, notes, body), (files) =>
     askToEnrol(gallery, files),
   );
 }
