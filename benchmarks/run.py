@@ -57,6 +57,7 @@ class Benchmark:
 
 BENCHMARKS = {
     "cluster": Benchmark("cluster.py", quick="--quick"),
+    "collection": Benchmark("collection.py", real_data=False),
     "evaluation_peers": Benchmark("evaluation_peers.py BOB_BASE_PYTHON LIR_PYTHON"),
     "evaluation_speed": Benchmark("evaluation_speed.py", quick="", real_data=False),
     "evaluation_threshold": Benchmark("evaluation_threshold.py", quick="trail --splits 1"),

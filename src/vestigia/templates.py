@@ -107,7 +107,7 @@ class _Part(Block):
         return self._whole.array(name, int(self._rows[row]))
 
     def stack(self, name: str) -> np.ndarray:
-        return self._whole.take(name, self._rows.tolist())
+        return self._whole.stack(name)[self._rows]
 
     def take(self, name: str, rows: Sequence[int]) -> np.ndarray:
         return self._whole.take(name, self._rows[list(rows)].tolist())

@@ -237,7 +237,7 @@ class Collection:
         output, tests = Output.at(path, EXPORT), parse_tests(where)
         with self.store.reading() as tables:
             state = self.store.state_in(tables)
-            page = self._snapshots.listing(state).page(tables.samples, tests, "", slice(None))
+            page = self._snapshots.listing(tables).page(tables.samples, tests, "", slice(None))
         if not page.entries:
             raise (
                 none_passing(self.path, tests, page.notes)
@@ -261,13 +261,13 @@ class Collection:
         """Part of `list`. Each of `words` must be somewhere in a sample's names or columns."""
         tests, part = parse_tests(where), slice(offset, None if limit is None else offset + limit)
         with self.store.reading() as tables:
-            listing = self._snapshots.listing(self.store.state_in(tables))
+            listing = self._snapshots.listing(tables)
             return listing.page(tables.samples, tests, words, part)
 
     def columns(self) -> dict[str, dict[str, int]]:
         """Each column's values, counted. One with over 500 values lists none."""
         with self.store.reading() as tables:
-            return self._snapshots.listing(self.store.state_in(tables)).columns(tables.samples)
+            return self._snapshots.listing(tables).columns(tables.samples)
 
     def samples_of(self, subject: str) -> builtins.list[Entry]:
         with self.store.reading() as tables:

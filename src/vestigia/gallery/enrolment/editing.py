@@ -69,6 +69,7 @@ class Editor:
             deleted=[*copies, *(entry.id for entry in changed)],
             inserted=changed,
             patterns=patterns,
+            same_names=not copies and all(e.subject == self.before[e.id].subject for e in changed),
             old=[segment.file for segment in old],
             new=new,
             settings=self._settings(renamed, copies),

@@ -1,6 +1,6 @@
 """One state of a gallery, arranged for filtering and paging.
 
-A column is read from the catalogue when it is first tested, and kept until the gallery changes.
+A column is read from the catalogue when it is first tested, and kept until it changes.
 """
 
 from collections.abc import Sequence
@@ -32,18 +32,29 @@ class Page:
 class Listing:
     """Each method takes the `samples` of a transaction that sees this state."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, samples: Samples, earlier: "Listing | None") -> None:
         self.state, self._id_limit = state, state.settings["next_id"]
         self._columns: dict[int | str, Column] = {}
         self._order: np.ndarray | None = None
         self._last_words: tuple[list[str], np.ndarray] | None = None
+        self._headings = samples.columns()
+        if earlier and earlier.state.settings["naming"] == state.settings["naming"]:
+            # A column's total changes with any of its cells.
+            self._order, self._columns = (
+                earlier._order,
+                {
+                    key: column
+                    for key, column in earlier._columns.copy().items()
+                    if isinstance(key, str) or earlier._headings[key] == self._headings.get(key)
+                },
+            )
 
     def _column(self, samples: Samples, key: int | str) -> Column:
         if key not in self._columns:
             if isinstance(key, str):
                 column = Column(key, NAMES[key](samples), self._id_limit, is_names=True)
             else:
-                column = Column(samples.columns()[key][0], samples.cells(key), self._id_limit)
+                column = Column(self._headings[key][0], samples.cells(key), self._id_limit)
             self._columns[key] = column
         return self._columns[key]
 
@@ -52,7 +63,7 @@ class Listing:
     ) -> tuple[np.ndarray, tuple[str, ...]]:
         """By sample ID, whether it passes every test; and what a user must know of that."""
         names: dict[int | str, str] = {name: name for name in NAMES}
-        names |= {number: name for number, (name, _) in samples.columns().items()}
+        names |= {number: name for number, (name, _) in self._headings.items()}
         keys = {folded(name): key for key, name in names.items()}
         passes, notes = np.ones(self._id_limit, bool), []
         for test in tests:
@@ -67,7 +78,7 @@ class Listing:
     def _holding(self, samples: Samples, words: list[str]) -> np.ndarray:
         """By sample ID, whether each word is in one of its names or columns."""
         if (last := self._last_words) is None or last[0] != words:
-            keys: list[int | str] = [*NAMES, *samples.columns()]
+            keys: list[int | str] = [*NAMES, *self._headings]
             columns = [self._column(samples, key) for key in keys]
             found = [np.any([column.holding(word) for column in columns], axis=0) for word in words]
             last = self._last_words = words, np.all(found, axis=0)
@@ -87,7 +98,7 @@ class Listing:
     def columns(self, samples: Samples) -> dict[str, dict[str, int]]:
         """For each column, how many samples have each value. Spellings of one value are joined."""
         counted = {}
-        for column in (self._column(samples, key) for key in samples.columns()):
+        for column in (self._column(samples, key) for key in self._headings):
             values, spellings, counts = column.values, dict[str, str](), dict[str, int]()
             if len(values.texts) <= MAX_LISTED_VALUES:
                 for text, count in zip(values.texts, values.counts.tolist(), strict=True):

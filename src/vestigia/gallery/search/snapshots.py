@@ -95,20 +95,21 @@ class Snapshots:
         return Snapshot(store.folder, state, searcher, store.source)
 
     def _narrowed(self, tables: Tables, whole: Snapshot, where: tuple[ColumnTest, ...]) -> Snapshot:
-        passes, notes = self.listing(whole.state).passing(tables.samples, where)
+        passes, notes = self.listing(tables).passing(tables.samples, where)
         rows = np.flatnonzero(passes[whole.searcher.entries.ids])
         if not len(rows):
             raise none_passing(self.store.folder, where, notes)
         return replace(whole, searcher=whole.searcher.only(rows), where=where, notes=notes)
 
-    def listing(self, state: State) -> Listing:
+    def listing(self, tables: Tables) -> Listing:
+        state = self.store.state_in(tables)
         if (listing := self._listing) is None or listing.state is not state:
-            listing = self._listing = Listing(state)
+            listing = self._listing = Listing(state, tables.samples, listing)
         return listing
 
     def forget(self) -> None:
         """Windows cannot erase a file that is still mapped."""
-        self._whole = self._filtered = self._listing = None
+        self._whole = self._filtered = None
 
 
 def none_passing(folder: Path, where: Sequence[ColumnTest], notes: Sequence[str]) -> VestigiaError:

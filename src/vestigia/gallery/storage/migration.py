@@ -97,6 +97,7 @@ def _settings(old: dict[str, Any], ids: Mapping[Key, int]) -> dict[str, Any]:
         # Random already, and so a read-only gallery has the same ID at every opening.
         "id": old["revision"],
         "edition": old["revision"],
+        "naming": old["revision"],
         "next_id": len(ids) + 1,
     }
 

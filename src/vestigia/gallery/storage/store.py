@@ -239,13 +239,15 @@ class Store:
         deleted: Collection[int] = (),
         inserted: Sequence[Entry] = (),
         patterns: Sequence[Collection[str]] = (),
+        same_names: bool = False,
         old: Iterable[str] = (),
         new: Sequence[Segment] = (),
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         """Make a change visible. A rebuild in progress is dropped: it would be out of date.
 
-        An edited sample is deleted and inserted. `old` are the files of the segments that go.
+        An edited sample is deleted and inserted, and `same_names` says that the gallery still has
+        the same samples under the same subjects. `old` are the files of the segments that go.
         """
         gone, revision = set(old), uuid.uuid4().hex
         with self._changing(new) as (tables, stored):
@@ -267,6 +269,7 @@ class Store:
                 "revision": revision,
                 # Changes only when a row that a reader may have seen does.
                 "edition": revision if deleted or patterns else stored["edition"],
+                "naming": stored["naming"] if same_names else revision,
             }
             if action == "remove":
                 tables.forget_edits_of_removed_samples()
