@@ -1,3 +1,3 @@
-from vestigia.cli import main
+from vestigia.cli import run_as_process
 
-main()
+run_as_process()

@@ -106,6 +106,17 @@ def test_a_closed_pipe_does_not_exit_as_no_match_does():
     assert run.returncode != 1
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs the C library's __cxa_atexit")
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [("ctypes.CDLL(None).exit(1)", 2), ("1 / 0", 2), ("raise cli.SaidNo", 1), ("sys.exit()", 0)],
+)
+def test_only_a_no_ends_the_process_with_status_1(body, status):
+    program = f"import ctypes, sys\nfrom vestigia import cli\ndef app(*a, **k): {body}\n"
+    program += "cli.app = app\ncli.run_as_process()"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True).returncode == status
+
+
 def test_a_damaged_cache_is_remade(cli, case, monkeypatch):
     monkeypatch.setenv("VESTIGIA_CACHE", str(case / "cache"))
     compare = "compare", PROBE, "known/s0.png", "--kind", "toy", "--json"

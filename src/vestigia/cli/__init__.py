@@ -1,5 +1,7 @@
 """The `vestigia` command. Its modules import the library only inside a command, for speed."""
 
+import ctypes
+import os
 import re
 import sys
 import traceback
@@ -21,7 +23,7 @@ from vestigia.cli import (
     searching,
     serving,
 )
-from vestigia.cli.output import NOTHING_DONE, SAID_NO, SaidNo, say
+from vestigia.cli.output import INTERRUPTED, NOTHING_DONE, SAID_NO, SaidNo, say
 from vestigia.errors import VestigiaError
 
 # As OpenCV, onnxruntime, the loader and Python's threads put it.
@@ -57,17 +59,40 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    sys.exit(_run(arguments))
+
+
+def run_as_process() -> None:
+    """`main`, for a process that is the command's own."""
+    _fix_exit_status(NOTHING_DONE)
+    status = _run(None)
+    _fix_exit_status(status)
+    sys.exit(status)
+
+
+def _run(arguments: list[str] | None) -> int:
     warnings.filterwarnings("ignore", module=r"PIL\.")  # Odd metadata does not spoil the pixels
     try:
         app(arguments, prog_name="vestigia")
     except SaidNo:
-        sys.exit(SAID_NO)
+        return SAID_NO
     except SystemExit as stop:  # Typer's own status for a closed pipe is 1
-        sys.exit(NOTHING_DONE if stop.code == SAID_NO else stop.code)
+        return NOTHING_DONE if stop.code == SAID_NO else int(stop.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
     except Exception as error:
         with suppress(OSError, MemoryError):  # The terminal may be what failed
             _explain(error)
-        sys.exit(NOTHING_DONE)
+    return NOTHING_DONE
+
+
+def _fix_exit_status(status: int) -> None:
+    """Whoever calls C's `exit` from now on, as OpenBLAS does with 1 when memory runs out."""
+    if os.name == "posix":
+        libc = ctypes.CDLL(None)
+        libc.__cxa_atexit(
+            libc._exit, ctypes.c_void_p(status), None
+        )  # The last one added runs first
 
 
 def _explain(error: Exception) -> None:
