@@ -31,6 +31,7 @@ WRITING_SQL = (
     "REPLACE",
     "UPDATE",
     "DELETE",
+    "VACUUM",
     "ALTER",
     "DROP",
     "PRAGMA user_version =",

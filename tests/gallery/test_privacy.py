@@ -2,12 +2,14 @@ import os
 import stat
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import toy
 from gallery import crashes
 
 from vestigia import Gallery, VestigiaError
 from vestigia.registry import draw, find_kind
+from vestigia.samples.inputs import collect_one
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="POSIX permissions")
 
@@ -32,6 +34,22 @@ def test_remove_leaves_only_the_subjects_name_in_the_history(tmp_path):
     gallery.remove("Doe")
     assert not any(trace in everything_in(gallery.path) for trace in traces)
     assert gallery.check()
+
+
+def test_no_copy_of_a_removed_value_stays_in_a_page_of_the_catalogue(tmp_path):
+    """SQLite's own `secure_delete` leaves some of these."""
+    gallery, random = Gallery(tmp_path / "g", "toy", "plain"), np.random.default_rng(0)
+    values = np.array([random.bytes(random.integers(8, 40)).hex() for _ in range(3000)]).reshape(
+        100, 30
+    )
+    sources = []
+    for n, own in enumerate(values):
+        columns = {f"c{place}": str(value) for place, value in enumerate(own)}
+        sources.append(replace(collect_one(toy.sample(n)), columns=columns))
+    gallery.enroll(sources)
+    gallery.remove(*(f"s{n}" for n in range(0, 100, 2)))
+    left = everything_in(gallery.path)
+    assert {value for value in values.flat if value.encode() in left} == set(values[1::2].flat)
 
 
 def test_an_original_stays_while_another_subject_has_it(tmp_path):

@@ -217,6 +217,11 @@ class Collection:
         with self._changing() as make_extractor:
             removed = Remover(self.store, progress, make_extractor).run(names, sample, expected)
             self.journal.erase_probes(i["sha256"] for entry in removed for i in entry.images)
+        if removed and self.store.is_erasing:
+            removed.notices.append(
+                "they can no longer be found, but not every trace could be erased yet, because a "
+                "file is in use or the disk is full; the next change to the gallery finishes that"
+            )
         return removed
 
     def rebuild(self, method: str | None = None, *, progress: Progress = no_progress) -> Rebuilt:

@@ -43,7 +43,7 @@ class Remover:
             )
         if not removed:
             return removed
-        store.put_in_doubt(removed)
+        store.will_erase(removed)
         ids = {entry.id for entry in removed}
         old, new, settings = self._without(ids, removed)
         with store.reading() as tables:

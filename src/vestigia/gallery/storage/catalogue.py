@@ -44,7 +44,7 @@ def transaction(folder: Path, *, write: bool = False, create: bool = False) -> I
         if not create:
             raise NoGalleryError(folder)
         path.touch(mode=OWNER_ONLY_FILE)  # Its journal is given the same permissions.
-    address = f"{path.resolve().as_uri()}?mode=rw"  # Read-only, if the file is protected
+    address = _address(path)
     with _begun(address, path, write) as tables:
         if (version := _format(tables)) == 0:
             _set_up(tables, create)
@@ -62,20 +62,36 @@ def transaction(folder: Path, *, write: bool = False, create: bool = False) -> I
         yield tables
 
 
+def vacuum(folder: Path) -> None:
+    """Write the catalogue afresh. `secure_delete` misses copies that a page's split left behind."""
+    path = folder / FILE_NAME
+    with _explained(path), closing(_connect(_address(path), write=True)) as connection:
+        connection.execute("VACUUM")
+
+
+def _address(path: Path) -> str:
+    return f"{path.resolve().as_uri()}?mode=rw"  # Read-only, if the file is protected
+
+
 @contextmanager
 def _begun(address: str, path: Path, write: bool) -> Iterator[Tables]:
-    with _explained(path), closing(_connect(address)) as connection:
-        if write:
-            connection.execute("PRAGMA secure_delete = ON")
-            connection.execute("PRAGMA synchronous = EXTRA")
-        connection.execute("PRAGMA temp_store = MEMORY")  # No names in the temporary folder
+    with _explained(path), closing(_connect(address, write)) as connection:
         connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         yield Tables(connection, path)
         connection.execute("COMMIT")
 
 
-def _connect(address: str) -> sqlite3.Connection:
-    return sqlite3.connect(address, timeout=BUSY_TIMEOUT_S, isolation_level=None, uri=True)
+def _connect(address: str, write: bool = False) -> sqlite3.Connection:
+    connection = sqlite3.connect(address, timeout=BUSY_TIMEOUT_S, isolation_level=None, uri=True)
+    try:
+        connection.execute("PRAGMA temp_store = MEMORY")  # No names in the temporary folder
+        if write:
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA synchronous = EXTRA")
+    except BaseException:
+        connection.close()
+        raise
+    return connection
 
 
 def _holds_originals(folder: Path) -> bool:

@@ -54,6 +54,7 @@ class Store:
         self.originals = FileStore(folder / "originals", self.unfinished)
         self.arrays = ArrayStore(folder / "arrays", self.unfinished)
         self.probes = FileStore(folder / "probes")
+        self._erasing = self.unfinished / "erasing"
         self._state: State | None = None
         self._segments: dict[str, Segment] = {}
         self._mapped: WeakValueDictionary[str, ArrayFile] = WeakValueDictionary()
@@ -187,6 +188,16 @@ class Store:
         sync_folder(self.unfinished)
         sync_folder(self.folder)
 
+    def will_erase(self, entries: Iterable[Entry]) -> None:
+        """Call before removing samples. Their last traces then go, even after a kill."""
+        self._erasing.touch(mode=OWNER_ONLY_FILE)
+        self.put_in_doubt(entries)
+
+    @property
+    def is_erasing(self) -> bool:
+        """Whether a removal has left work for the next writer."""
+        return self._erasing.exists()
+
     def in_doubt(self) -> set[str]:
         try:
             words = (self.unfinished / "originals").read_text("ascii", "replace").split()
@@ -199,13 +210,15 @@ class Store:
         with self.reading() as tables:
             unused -= tables.samples.originals_in_use(unused)
             stale = self.arrays.names() - arrays_in_use(tables.settings())
-        # Windows keeps a file that a reader has open; the next writer takes it.
-        with suppress(PermissionError):
+        # Windows keeps a file that a reader has open, and a vacuum needs room: left for later.
+        with suppress(PermissionError, catalogue.UnavailableError):
             for path in [*map(self.originals.path, unused), *map(self.arrays.path, stale)]:
                 if path.is_file():
                     path.unlink()
             if unused:
                 sync_folder(self.originals.folder)
+            if self.is_erasing:
+                catalogue.vacuum(self.folder)
             shutil.rmtree(self.unfinished)
 
     def write_segment(self, ids: Sequence[int], arrays: Arrays) -> Segment:
