@@ -33,7 +33,10 @@ def demo(
     references = write_samples(drawn.references, out, "references")
     probes = write_samples(drawn.probes, out, "probes")
     with output.progress_bars() as progress:
-        vestigia.Gallery(out / "gallery", kind).enroll(references, progress=progress)
+        gallery = vestigia.Gallery(out / "gallery", kind)
+        if gallery.exists and gallery.facts().needs_rebuild:  # An earlier release's demo
+            gallery.rebuild(progress=progress)
+        gallery.enroll(references, progress=progress)
     output.say(
         f"Drew and enrolled {output.counted(drawn.references, 'simulated sample')} in {out}."
     )
