@@ -6,14 +6,15 @@ A column is read when it is first tested, and again after it has changed. Only t
 "first" or "then" pay for that.
 """
 
-import statistics
 import sys
 import tempfile
 import time
 from datetime import date, timedelta
+from functools import partial
 from itertools import count
 from pathlib import Path
 
+import common
 import numpy as np
 from common import print_table
 from large_gallery import fill
@@ -27,16 +28,8 @@ SIZES = 2500, 250_000
 REAL_SAMPLES = 512  # One segment's worth have originals, so that their scale can be edited.
 REPEATS = 15
 BRANDS = 10
-
-
-def seconds(job, repeats):
-    """The median CPU time, which leaves out the waits for the disk that both sizes share."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return statistics.median(times)
+# CPU time leaves out the waits for the disk, which both sizes share.
+seconds = partial(common.seconds, clock=time.process_time)
 
 
 def columns(number):

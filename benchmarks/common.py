@@ -13,13 +13,13 @@ def data_folder(name):
     return Path(os.environ["VESTIGIA_DATA"], name)
 
 
-def seconds(job, repeats=1):
-    """The median wall time of a call."""
+def seconds(job, repeats=1, clock=time.perf_counter):
+    """The median time of a call: wall time, unless another clock is given."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times)
 
 

@@ -92,6 +92,7 @@ BENCHMARKS = {
 # Imported or started by the scripts above.
 HELPERS = {
     "common.py",
+    "large_gallery.py",
     "fid300.py",
     "fusion_data.py",
     "page_common.py",

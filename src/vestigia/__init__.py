@@ -8,7 +8,7 @@ from vestigia.errors import InputError, VestigiaError
 if TYPE_CHECKING:
     from vestigia.api import Gallery, compare, inspect
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Gallery", "InputError", "VestigiaError", "compare", "inspect"]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from vestigia.casework.history import History
 from vestigia.casework.reopening import PastSearch
-from vestigia.errors import VestigiaError
+from vestigia.errors import VestigiaError, first_few
 from vestigia.gallery.collection import Collection, is_gallery
 from vestigia.gallery.enrolment.edits import Edit
 from vestigia.gallery.enrolment.export_layout import is_export
@@ -34,7 +34,6 @@ __all__ = ["Edit", "Gallery", "compare", "inspect", "is_export", "is_gallery", "
 DEFAULT_TOP = 10
 DEFAULT_LINKS = 20
 DEFAULT_FMR = 0.01
-SEARCHES_NAMED = 10
 
 
 class Gallery(Collection):
@@ -199,11 +198,9 @@ class Gallery(Collection):
         """
         removed = super().remove(*subjects, sample=sample, expected=expected, progress=progress)
         if searches := History(self).pictured_searches(removed):
-            more = len(searches) - SEARCHES_NAMED
             removed.notices.append(
                 "recorded searches that ranked them first still keep a picture of the probe, "
-                f"until it is erased from the history: {', '.join(searches[:SEARCHES_NAMED])}"
-                + (f" and {more:,} more" if more > 0 else "")
+                f"until it is erased from the history: {first_few(searches)}"
             )
         return removed
 

@@ -1,5 +1,14 @@
 """Errors meant for users: each says what is wrong and what to do."""
 
+from collections.abc import Iterable
+
+
+def first_few(items: Iterable[object], most: int = 10, between: str = ", ") -> str:
+    """A list that a message can hold."""
+    texts = list(map(str, items))
+    more = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    return between.join(texts[:most]) + more
+
 
 class VestigiaError(Exception):
     """The job cannot be done at all."""

@@ -162,6 +162,7 @@ def test_the_manifest_that_was_enrolled_can_be_corrected(gallery, tmp_path):
         (["s1", "--ppi", "0"], "positive"),
         (["s1", "--sample", "x", "--ppi", "9"], "it has '1-0.png', '1-1.png'"),
         (["s9", "--rename", "x"], "not enrolled"),
+        (["00S1", "--rename", "x"], "but it has 's1'"),
         (["", "--rename", "x"], "not enrolled"),
         (["s1", "--same-pattern-as", "s9"], "not enrolled"),
         (["--sheet", "absent.csv"], "cannot read"),

@@ -86,6 +86,13 @@ def test_an_export_needs_no_vestigia_and_carries_no_casework(gallery, tmp_path):
     assert by_hand.samples_of("s2")[0].same_pattern_as == ("s1",)
 
 
+def test_an_export_owns_up_to_pages_that_were_not_asked_for(gallery, tmp_path):
+    assert gallery.export(tmp_path / "x.zip").notes == ()
+    (first, _) = (entry for entry in gallery.list() if entry.images[0]["page"])
+    (note,) = gallery.export(tmp_path / "x.zip", where=[("sample", "=", first.sample)]).notes
+    assert "book.tif" in note
+
+
 def test_an_export_replaces_only_an_export(gallery, tmp_path):
     for where in None, "brand!=":
         exported = gallery.export(tmp_path / "x.zip", where=where)
@@ -125,6 +132,7 @@ def test_nothing_is_joined_until_a_clash_is_settled(cli, gallery, tmp_path, choi
     [
         (lambda m: m.update({"manifest.csv": b"path\n"}), "has been edited"),
         (lambda m: m.pop("manifest.csv"), "is damaged"),
+        (lambda m: m.pop("vestigia.json"), "unzip it"),
         (lambda m: m.update({"vestigia.json": b"[]"}), "damaged, or from a newer"),
         (
             lambda m: m.update({"vestigia.json": m["vestigia.json"].replace(b"toy", b"vein")}),

@@ -243,13 +243,12 @@ class Collection:
         with self.store.reading() as tables:
             state = self.store.state_in(tables)
             page = self._snapshots.listing(tables).page(tables.samples, tests, "", slice(None))
+        if not state.sample_count:
+            raise VestigiaError(f"{self.path} is empty, so there is nothing to export")
         if not page.entries:
-            raise (
-                none_passing(self.path, tests, page.notes)
-                if tests
-                else VestigiaError(f"{self.path} is empty")
-            )
-        return replace(export(self.store, state, page.entries, output, progress), notes=page.notes)
+            raise none_passing(self.path, tests, page.notes)
+        exported = export(self.store, state, page.entries, output, progress)
+        return replace(exported, notes=page.notes + exported.notes)
 
     def list(self, *, where: Where = None) -> builtins.list[Entry]:
         """The samples that pass every test of `where`, such as "brand=Nike" or "size>=9"."""

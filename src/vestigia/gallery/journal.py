@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from vestigia.errors import first_few
 from vestigia.gallery.storage import catalogue
 from vestigia.gallery.storage.files import sync_folder
 from vestigia.gallery.storage.store import Store, stored_image
@@ -42,7 +43,9 @@ class Event:
             about = f" ({detail['subject']})" if detail["subject"] is not None else ""
             return f"{case}{detail['finding']}{about}, by {detail['examiner']}"
         if self.action == "edit":
-            return _some(list(dict.fromkeys(map(change_in_words, detail["changes"]))), "; ")
+            return first_few(
+                dict.fromkeys(map(change_in_words, detail["changes"])), ITEMS_SHOWN, "; "
+            )
         told = (_briefly(name, value) for name, value in detail.items() if name != "search")
         return "; ".join(told)
 
@@ -70,14 +73,9 @@ def _value(value: object) -> str:
     return "none" if value is None else f"{value:g}" if isinstance(value, float) else f"'{value}'"
 
 
-def _some(items: Sequence[object], between: str) -> str:
-    more = f" and {len(items) - ITEMS_SHOWN:,} more" if len(items) > ITEMS_SHOWN else ""
-    return between.join(map(str, items[:ITEMS_SHOWN])) + more
-
-
 def _briefly(name: str, value: object) -> str:
     if isinstance(value, list):
-        value = _some(value, ", ")
+        value = first_few(value, ITEMS_SHOWN)
     return name if value is True else f"{name}: {value}"
 
 

@@ -87,9 +87,9 @@ class Editor:
                     self.after[entry.id] = edit.applied(self.after[entry.id])
 
     def _chosen(self, edit: Edit) -> list[Entry]:
-        for subject in filter(None, [edit.subject or " ", edit.same_pattern_as]):
+        for subject in edit.subject, edit.same_pattern_as or edit.subject:
             if subject not in self.by_subject:
-                raise VestigiaError(not_enrolled(self.store.folder, [subject]))
+                raise VestigiaError(not_enrolled(self.store, [subject]))
         entries = self.by_subject[edit.subject]
         if edit.sample is None:
             return entries

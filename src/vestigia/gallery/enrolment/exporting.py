@@ -14,6 +14,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from vestigia.errors import first_few
 from vestigia.gallery.enrolment.edits import PATTERN_COLUMN
 from vestigia.gallery.enrolment.export_layout import EXPORT_FORMAT, INDEX, MANIFEST, guarded
 from vestigia.gallery.enrolment.selection import distinct_name
@@ -23,6 +24,7 @@ from vestigia.gallery.storage.files import COPY_BYTES, damaged_original
 from vestigia.gallery.storage.state import State
 from vestigia.gallery.storage.store import Store
 from vestigia.outputs import Output
+from vestigia.samples.decode import page_count
 
 README = """\
 These samples were exported from a Vestigia gallery of the kind '{kind}'.
@@ -68,7 +70,21 @@ def export(
         for number, (digest, name) in enumerate(files.items(), start=1):
             _copy(store.originals.path(digest), archive, name)
             progress("Exporting", number, len(files))
-    return Exported(len(entries), len({entry.subject for entry in entries}), len(files))
+    subjects, notes = {entry.subject for entry in entries}, _other_pages(store, entries, files)
+    return Exported(len(entries), len(subjects), len(files), notes)
+
+
+def _other_pages(
+    store: Store, entries: Sequence[Entry], files: Mapping[str, str]
+) -> tuple[str, ...]:
+    pages = {(i["sha256"], i["page"]) for entry in entries for i in entry.images if i.get("page")}
+    partial = [
+        files[digest]
+        for digest, count in sorted(Counter(digest for digest, _ in pages).items())
+        if count < page_count(store.originals.path(digest))
+    ]
+    note = "Originals go whole, so these also hold pages that are not among the exported samples"
+    return (f"{note}: {first_few(partial)}.",) if partial else ()
 
 
 def _safe(name: str) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from vestigia import limits
-from vestigia.errors import InputError, SubjectClash, VestigiaError
+from vestigia.errors import InputError, SubjectClash, VestigiaError, first_few
 from vestigia.gallery.enrolment.edits import PATTERN_COLUMN
 from vestigia.gallery.enrolment.export_layout import INDEX, MANIFEST, is_export
 from vestigia.gallery.identity import sha256
@@ -27,7 +27,6 @@ from vestigia.samples.source import ImageSource, SampleSource
 
 OnClash = Literal["apart", "merge"]
 
-NAMES_SHOWN = 10
 ZIP_ERRORS = zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, RuntimeError
 
 
@@ -55,7 +54,12 @@ def offered_at(path: Path) -> Offered | None:
     """None if it is some other input."""
     if is_gallery(path):
         return _from_gallery(path)
-    return _from_export(path) if is_export(path) else None
+    if is_export(path):
+        return _from_export(path)
+    if path.suffix.lower() == ".zip" and os.path.isfile(path):  # noqa: PTH113
+        with _opened(path):  # Which names one that was cut short
+            raise VestigiaError(f"{path} is not a Vestigia export; unzip it, and enrol the folder")
+    return None
 
 
 def offered_samples(path: Path) -> Sequence[Entry]:
@@ -80,7 +84,9 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
         with zipfile.ZipFile(path) as archive:
             yield archive
     except ZIP_ERRORS as error:
-        raise VestigiaError(f"the export {path} is damaged ({error}); ask for it again") from error
+        raise VestigiaError(
+            f"{path} is damaged or incomplete ({error}); ask for it again"
+        ) from error
 
 
 def _from_export(path: Path) -> Offered:
@@ -217,10 +223,9 @@ def _image(
 
 
 def _clash(offered: Offered, subjects: list[str]) -> SubjectClash:
-    shown = ", ".join(map(repr, subjects[:NAMES_SHOWN]))
-    more = f" and {len(subjects) - NAMES_SHOWN:,} more" if len(subjects) > NAMES_SHOWN else ""
     return SubjectClash(
         f"nothing was joined, because {offered.name} has other samples under IDs that are in use "
-        f"here: {shown}{more}. Say whether to keep those subjects apart or to merge them",
+        f"here: {first_few(map(repr, subjects))}. Say whether to keep those subjects apart or to "
+        "merge them",
         subjects,
     )

@@ -74,7 +74,7 @@ class Remover:
         with self.store.reading() as tables:
             entries = tables.samples.of_subjects(subjects)
         if unknown := set(subjects) - {entry.subject for entry in entries}:
-            raise VestigiaError(f"{not_enrolled(self.store.folder, unknown)}; nothing was removed")
+            raise VestigiaError(f"{not_enrolled(self.store, unknown)}; nothing was removed")
         if sample is None:
             return entries
         if len(subjects) != 1:

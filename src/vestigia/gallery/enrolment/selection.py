@@ -1,19 +1,24 @@
 """The samples that a user means by a subject's ID and a sample's."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from pathlib import PureWindowsPath
 
-from vestigia.errors import VestigiaError
+from vestigia.errors import VestigiaError, first_few
 from vestigia.gallery.results import Entry
+from vestigia.gallery.storage.store import Store
 from vestigia.samples.names import canonical
 
 # Of a sample's `content`: enough to tell one subject's samples apart.
 SHORT_DIGITS = 8
-NAMES_SHOWN = 10
 
 
-def not_enrolled(folder: Path, subjects: Iterable[str]) -> str:
-    return f"not enrolled in {folder}: {_some(sorted(subjects))}"
+def not_enrolled(store: Store, subjects: Iterable[str]) -> str:
+    """A spreadsheet turns 00063 into 63, so the message offers the IDs that may be meant."""
+    names = sorted(subjects)
+    with store.reading() as tables:
+        similar = tables.samples.subjects_like(names)
+    hint = f" (but it has {_some(similar)}; mind leading zeros and case)" if similar else ""
+    return f"not enrolled in {store.folder}: {_some(names)}{hint}"
 
 
 def distinct_name(entry: Entry) -> str:
@@ -22,9 +27,10 @@ def distinct_name(entry: Entry) -> str:
 
 
 def chosen_sample(entries: Sequence[Entry], written: str) -> list[Entry]:
-    """Of one subject's samples: by name, by `distinct_name`, or by the start of its `content`."""
+    """Of one subject's samples: by name, `distinct_name`, file name, or the start of `content`."""
     name, subject = canonical(written), entries[0].subject
     found = [entry for entry in entries if name in (entry.sample, distinct_name(entry))]
+    found = found or [entry for entry in entries if PureWindowsPath(entry.sample).name == name]
     if not found and len(name) >= SHORT_DIGITS:
         found = [entry for entry in entries if entry.content.startswith(name)]
     if not found:
@@ -39,5 +45,4 @@ def chosen_sample(entries: Sequence[Entry], written: str) -> list[Entry]:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else ""
-    return ", ".join(map(repr, names[:NAMES_SHOWN])) + more
+    return first_few(map(repr, names))

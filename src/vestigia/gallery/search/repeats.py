@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from vestigia.errors import VestigiaError
+from vestigia.errors import VestigiaError, first_few
 from vestigia.gallery.results import Enrolment, Entry, Progress, Repeat
 from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import Method, SearchOptions
@@ -16,7 +16,6 @@ SAMPLES_A_SEARCH = 50
 FEWEST_SEARCHES = 5
 MISSES_IN_A_ROW = 5
 TEMPLATES_AT_A_TIME = 64
-OTHERS_NAMED = 5
 
 
 def can_tell(method: type[Method]) -> bool:
@@ -58,10 +57,8 @@ def _find(snapshot: Snapshot, outcome: Enrolment, progress: Progress) -> None:
 
 
 def _notice(entry: Entry, others: Sequence[str]) -> str:
-    shown = ", ".join(map(repr, others[:OTHERS_NAMED]))
-    more = f" and {len(others) - OTHERS_NAMED:,} more" if len(others) > OTHERS_NAMED else ""
     return (
-        f"{entry.sample}: its pattern is already there, as {shown}{more}; "
+        f"{entry.sample}: its pattern is already there, as {first_few(map(repr, others))}; "
         "subjects that are grouped as one pattern take one place in a ranking"
     )
 

@@ -45,7 +45,7 @@ def _plain(text: str) -> str:
 
 def read_number(text: str) -> Readings:
     """With a decimal point, and with a decimal comma."""
-    text = _plain(text)
+    text = _plain(text).strip("$€£¥ ")
     if found := FRACTION.fullmatch(text):
         whole, above, below = (int(part or 0) for part in found.groups())
         return (whole + above / below,) * 2 if above < below else UNREADABLE

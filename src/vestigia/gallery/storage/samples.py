@@ -121,6 +121,11 @@ class Samples:
     def of_subjects(self, subjects: Iterable[str]) -> list[Entry]:
         return self.read([number for subject in subjects for number in self.ids_of(subject)])
 
+    def subjects_like(self, names: Iterable[str]) -> list[str]:
+        """Those that differ from one of these only in leading zeros, or the case of A to Z."""
+        query = f"SELECT name FROM subjects WHERE lower(ltrim(name, '0')) {AMONG} ORDER BY name"
+        return [name for (name,) in self._among(query, (n.lstrip("0").lower() for n in names))]
+
     def counts(self, subjects: Iterable[str]) -> dict[str, int]:
         """How many samples each has, if it has any."""
         query = f"""SELECT subjects.name, count(*) FROM subjects JOIN samples
