@@ -127,14 +127,14 @@ def test_remove_erases_as_many_as_it_said_or_nothing(user, gallery):
 def test_a_filter_goes_with_the_search_the_links_and_the_export(user, gallery, tmp_path):
     page = user.page
     page.get_by_label("brand").select_option("A")
-    user.press("Add a test")
+    user.press("Add a filter")
     dialog(user).get_by_role("combobox").first.select_option("size")
     page.get_by_label("Comparison").select_option(">=")
     user.fill("Value", "large")
-    user.press("Add test")
+    user.press("Add filter")
     expect(dialog(user).get_by_role("alert")).to_contain_text("needs a number or a date")
     user.fill("Value", "9,5")
-    user.press("Add test")
+    user.press("Add filter")
     expect(cards(user)).to_have_text(["s2", "s4"])
     page.reload()
     expect(cards(user)).to_have_text(["s2", "s4"])
@@ -155,7 +155,7 @@ def test_a_filter_goes_with_the_search_the_links_and_the_export(user, gallery, t
         "size>=9,5",
     )
     user.visit("Photograph")
-    user.press("Drop the test brand is A")
+    user.press("Drop the filter brand is A")
     assert sorted(user.search()) == ["s2", "s3", "s4"]
 
 
@@ -187,6 +187,24 @@ def test_editing_merging_and_grouping(user, gallery, tmp_path):
     expect(page.locator("a.card").first).to_contain_text("Now called renamed")
     user.wait_for_pictures()
     assert user.errors == []
+
+
+def test_one_samples_recipe_and_pattern_are_set_and_cleared(user, gallery, tmp_path):
+    (recipe := tmp_path / "crop.json").write_text('{"crop": [0, 0, 24, 24]}')
+    user.page.locator(".sample button").first.click()
+    user.press("Edit")
+    user.page.get_by_label("New recipe").set_input_files(recipe)
+    user.fill("Same pattern as", "s4")
+    user.press("Save")
+    expect(user.page.locator(".sample .flag")).to_have_count(2)
+    assert gallery.samples_of("s0")[0].images[0]["recipe"] == {"crop": [0, 0, 24, 24]}
+    user.page.locator(".sample button").first.click()
+    user.press("Edit")
+    user.page.get_by_label("Drop its recipe").check()
+    user.page.get_by_label("No longer the same pattern").check()
+    user.press("Save")
+    expect(user.page.locator(".sample .flag")).to_have_count(0)
+    assert gallery.samples_of("s0")[0].images[0]["recipe"] is None
 
 
 def test_a_sheet_corrects_all_of_its_rows_or_none_and_opens_no_path(user, gallery, tmp_path):

@@ -55,7 +55,7 @@ def test_a_whole_case(examiner, server, cli, tmp_path):
     photograph = tmp_path / "scene.png"
     Image.fromarray(driver.scene(np.fliplr(soles[2]))).save(photograph)
     examiner.open_photograph(photograph)
-    examiner.press("Drop the test brand is A")
+    examiner.press("Drop the filter brand is A")
     examiner.press("Confirm")
     expect(page.locator(".step").first).to_contain_text("ppi, ruler")
     examiner.click(*driver.RULER)

@@ -119,6 +119,7 @@ class NewEdit(Request):
     rename: Name | None = Field(default=None, description="Onto another subject, it merges them")
     columns: dict[Name, Text] = Field(default={}, description="An empty value clears one")
     ppi: float | None = Field(default=None, gt=0)
+    recipe: Recipe | None = Field(default=None, description="An empty one clears it")
     same_pattern_as: Name | None = None
     own_pattern: bool = Field(default=False, description="Take the subject out of its group")
 

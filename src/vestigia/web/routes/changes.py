@@ -41,7 +41,9 @@ def enroll(workspace: Open, gallery: str, new: schemas.NewEnrolment) -> Job:
 @router.post("/edits", status_code=202)
 def edit(workspace: Open, gallery: str, new: schemas.NewEdits) -> Job:
     """Make all these edits or none. The job's result has samples, changes and notices."""
-    edits = [Edit(**each.model_dump()) for each in new.edits]
+    edits = [
+        Edit(**dict(each) | {"recipe": each.recipe and each.recipe.as_json()}) for each in new.edits
+    ]
     opened = workspace.shelf[gallery]
     return workspace.start("edit", gallery, partial(_edited, partial(opened.edit_many, edits))).job
 

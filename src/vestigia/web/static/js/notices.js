@@ -52,7 +52,8 @@ export function ask({ title, body, action, danger = false, wide = false, submit,
       await submit();
       dialog.close();
     } catch (error) {
-      problem.textContent = sentence(error.message);
+      if (dialog.open) problem.textContent = sentence(error.message);
+      else warn(sentence(error.message));
     }
     confirm.disabled = false;
   }

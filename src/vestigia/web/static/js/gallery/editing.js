@@ -27,7 +27,7 @@ export const startEdits = async (gallery, edits) =>
 
 /** A merge cannot be undone at a stroke, so it must be ticked. */
 function nameField(gallery, subjects, label, properties) {
-  const [input, warning] = [h("input", properties), h(".stack")];
+  const [input, warning] = [h("input", properties), h(".stack.lines")];
   let [agreed, box] = [null, null];
   async function read() {
     const name = input.value.trim().normalize();
@@ -40,6 +40,14 @@ function nameField(gallery, subjects, label, properties) {
     throw new Error(`${name} is another subject; tick the box to merge, or choose another name`);
   }
   return { elements: [field(label, input), warning], read };
+}
+
+async function recipeIn(file) {
+  try {
+    return file ? JSON.parse(await file.text()) : null;
+  } catch {
+    throw new Error(`${file.name} is not a recipe`);
+  }
 }
 
 export async function askToEditSample(gallery, sample) {
@@ -56,12 +64,16 @@ export async function askToEditSample(gallery, sample) {
   });
   const pattern = h("input", { placeholder: "Another subject's ID" });
   const leave = checkbox(`No longer the same pattern as ${some(group)}`);
+  const recipe = h("input", { type: "file", accept: ".json" });
+  const noRecipe = checkbox("Drop its recipe, and use the whole image");
   ask({
     title: `Edit ${subject}`,
     body: [
       count > 1 && field("Change", scope),
       name.elements,
       field("New scale (ppi)", scale),
+      field("New recipe (saved under Photograph)", recipe),
+      sample.images.some((image) => image.recipe) && noRecipe,
       columns.element,
       group.length ? leave : field("Same pattern as", pattern),
     ],
@@ -73,6 +85,7 @@ export async function askToEditSample(gallery, sample) {
         rename: await name.read(),
         columns: columns.read(),
         ppi: scale.valueAsNumber || null,
+        recipe: noRecipe.control.checked ? {} : await recipeIn(recipe.files[0]),
         same_pattern_as: pattern.value.trim() || null,
         own_pattern: leave.control.checked,
       };

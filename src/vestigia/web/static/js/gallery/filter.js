@@ -23,7 +23,7 @@ function chip(filter, test, changed) {
   return h(
     "span.flag.test",
     h("span", testText(test)),
-    iconButton("close", `Drop the test ${testText(test)}`, drop),
+    iconButton("close", `Drop the filter ${testText(test)}`, drop),
   );
 }
 
@@ -37,7 +37,7 @@ export function appliedFilter(gallery) {
       filter.words.trim() &&
         h(
           "small",
-          `The typed text “${filter.words}” narrows only the grid. Tests narrow this too.`,
+          `The typed text “${filter.words}” is not applied here. Use Add a filter for that.`,
         ),
     );
   return show();
@@ -51,7 +51,7 @@ function askForTest(gallery, columns, changed) {
   ask({
     title: "Show only samples whose",
     body: [h(".row.bottom", field("Column", column), operator), field("Value", value)],
-    action: "Add test",
+    action: "Add filter",
     async submit() {
       const filter = filterOf(gallery);
       const where = [...filter.where, [column.value, operator.value, value.value.trim()]];
@@ -109,7 +109,7 @@ export function filterBar(gallery, changed) {
       controls,
       lists,
       others.map((test) => chip(filter, test, again)),
-      h("button.link", { onclick: () => askForTest(gallery, columns, again) }, "Add a test"),
+      h("button.link", { onclick: () => askForTest(gallery, columns, again) }, "Add a filter"),
     );
   }
 

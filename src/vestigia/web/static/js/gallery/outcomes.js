@@ -30,8 +30,7 @@ function edited({ samples, changes }) {
 const SUMMARIES = {
   enroll: enrolled,
   edit: edited,
-  remove: ({ removed, refitted }) =>
-    `Removed ${counted(removed, "sample")}.${refitted ? " The model was made again without them." : ""}`,
+  remove: ({ removed }) => `Removed ${counted(removed, "sample")}.`,
   export: ({ samples, subjects }) =>
     `Exported ${counted(samples, "sample")} of ${counted(subjects, "subject")}.`,
   rebuild: ({ samples }) => `Rebuilt ${counted(samples, "sample")}.`,

@@ -114,11 +114,11 @@ async function browser(gallery, reload, signal) {
   const selected = new Set();
   const [title, actions, stale] = [h(".grow"), h(".row"), h(".stack.lines")];
   const [lines, notes, body] = [h(".stack.lines"), h(".stack.lines"), h(".body")];
-  const [count, ticked] = [h("span.quiet.away"), h(".row")];
+  const [count, ticked] = [h("span.quiet.away"), h(".row.ticked")];
   const onOpen = (sample, samples) => showSample(gallery, sample, samples);
   const grid = sampleGrid({ gallery: gallery.id, selected, onSelect, onOpen, signal });
   const filters = filterBar(gallery, () => filter());
-  const bar = h(".row.wrap.filters", filters.elements, count, ticked);
+  const bar = h(".row.wrap.filters", filters.elements, count);
 
   function untick() {
     selected.clear();
@@ -189,7 +189,7 @@ async function browser(gallery, reload, signal) {
 
   await refresh();
   const head = h(".row", title, actions);
-  return acceptDrops(h("section.browser", head, stale, lines, bar, notes, body), (files) =>
+  return acceptDrops(h("section.browser", head, stale, lines, bar, notes, body, ticked), (files) =>
     askToEnrol(gallery, files),
   );
 }
