@@ -13,7 +13,18 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import toy
 from web import driver
 
-__all__ = ["driver", "fid300_gallery", "toy"]
+__all__ = ["driver", "fid300_gallery", "milliseconds", "toy"]
+
+TIMED = """async () => {
+    const [$, start] = [(selector) => document.querySelector(selector), performance.now()];
+    %s;
+    while (!(%s)) await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+}"""
+
+
+def milliseconds(page, action, condition):
+    return page.evaluate(TIMED % (action, condition))
 
 
 def fid300_gallery(folder):

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from common import data_folder, print_table, seconds
-from page_common import driver, fid300_gallery, toy
+from page_common import driver, fid300_gallery, milliseconds, toy
 
 from vestigia import Gallery, registry
 from vestigia.samples.decode import encode_array
@@ -20,17 +20,7 @@ MARKS = 8
 ENTRIES = 40_000
 ENROLLED_MEANWHILE = 300
 REPEATS = 7
-TIMED = """async () => {
-    const [$, start] = [(selector) => document.querySelector(selector), performance.now()];
-    %s;
-    while (!(%s)) await new Promise(requestAnimationFrame);
-    return performance.now() - start;
-}"""
 ALL_LOADED = "[...document.images].every((picture) => picture.complete)"
-
-
-def milliseconds(page, action, condition):
-    return page.evaluate(TIMED % (action, condition))
 
 
 def searches(examiner, gallery):
@@ -59,20 +49,22 @@ def large_gallery(folder):
     return gallery
 
 
-def browsing(page):
+def browsing(page, gallery):
     """The median and the worst delay of each action."""
     shown = "[...document.querySelectorAll('.sample b')].some((b) => b.textContent === '{}')"
     typed = "$('.filters input').value = '{}'; $('.filters input').oninput()"
     times = {"Open the gallery": [], "Scroll to a far place": [], "Filter as one types": []}
     opening, scrolling, filtering = times.values()
     for turn in range(1, REPEATS + 1):
-        milliseconds(page, "location.hash = '#/history/1'", "$('table')")
-        opening.append(milliseconds(page, "location.hash = '#/galleries/1'", "$('.sample')"))
+        milliseconds(page, f"location.hash = '#/history/{gallery.id}'", "$('table')")
+        visit = f"location.hash = '#/galleries/{gallery.id}'"
+        opening.append(milliseconds(page, visit, "$('.sample')"))
         place = turn * ENTRIES // (REPEATS + 1)
         scroll = f"$('.grid').scrollTop = $('.grid').scrollHeight * {place / ENTRIES}"
         scrolling.append(milliseconds(page, scroll, shown.format(f"s{place:05d}")))
         name = f"s{place + 999:05d}"
         filtering.append(milliseconds(page, typed.format(name), shown.format(name)))
+        milliseconds(page, typed.format(""), shown.format("s00000"))  # The filter is remembered
     return {name: f"{statistics.median(t):.0f} ({max(t):.0f})" for name, t in times.items()}
 
 
@@ -95,9 +87,9 @@ def main():
         with driver.serving(paths, Path(scratch)) as server, driver.chromium() as browser:
             examiner = driver.Examiner(browser, server.address)
             print_table(["One search", "ms", "Ratio"], searches(examiner, galleries[0]))
-            idle = browsing(examiner.page)
+            idle = browsing(examiner.page, galleries[1])
             start_enrolling(examiner)
-            busy = browsing(examiner.page)
+            busy = browsing(examiner.page, galleries[1])
             if not examiner.page.locator("#activity").inner_text():
                 print("\nThe enrolment ended early; raise ENROLLED_MEANWHILE.")
             print_table(

@@ -67,6 +67,7 @@ BENCHMARKS = {
     "fusion_speed": Benchmark("fusion_speed.py", python="CCA_ZOO_PYTHON", real_data=False),
     "interfaces": Benchmark("interfaces.py", quick="--quick", real_data=False),
     "page_casework": Benchmark("page_casework.py"),
+    "page_filtering": Benchmark("page_filtering.py", real_data=False),
     "page_linking": Benchmark("page_linking.py"),
     "page_screenshots": Benchmark("page_screenshots.py", real_data=False),
     "page_speed": Benchmark("page_speed.py"),

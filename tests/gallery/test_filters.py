@@ -1,5 +1,7 @@
 """`where`, against doing without it."""
 
+import random
+
 import numpy as np
 import pytest
 import toy
@@ -139,3 +141,17 @@ def test_chosen_references_are_as_if_packed_alone(seed):
             np.testing.assert_equal(
                 dict(block.index), invert([block[r] for r in range(len(block))], 30)
             )
+
+
+def test_typed_words_are_found_as_a_plain_search_finds_them(tmp_path):
+    chance, gallery = random.Random(0), Gallery(tmp_path / "words", "toy")
+
+    def word():
+        return "".join(chance.choices("xyü鞋", k=chance.randint(1, 4)))
+
+    notes = {f"s{n}": f"{word()} {word()}" for n in range(12)}
+    gallery.enroll([toy.sample(n) for n in range(13)])
+    gallery.edit_many([Edit(subject, columns={"note": note}) for subject, note in notes.items()])
+    for typed in [*(word() for _ in range(60)), "x" * 999]:
+        found = {entry.subject for entry in gallery.page(words=typed).entries}
+        assert found == {subject for subject, note in notes.items() if typed in note}

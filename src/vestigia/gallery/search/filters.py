@@ -86,9 +86,20 @@ class Column:
     def _folded(self) -> np.ndarray:
         return np.array([*map(folded, self.values.texts), ""], object)
 
+    @cached_property
+    def _joined(self) -> tuple[np.ndarray, np.ndarray]:
+        """The folded texts as one run of bytes, with a space after each, and their starts."""
+        texts = [f"{text} ".encode() for text in self._folded.tolist()]
+        starts = np.cumsum([0, *map(len, texts[:-1])])
+        return np.frombuffer(b"".join(texts), np.uint8), starts
+
     def holding(self, word: str) -> np.ndarray:
-        """By sample ID, whether its text holds this folded word."""
-        return np.array([word in text for text in self._folded.tolist()]).take(self._places)
+        """By sample ID, whether its text holds this folded word, which has no space."""
+        (run, starts), wanted = self._joined, word.encode()
+        found = np.ones(len(run), bool)
+        for offset, byte in enumerate(wanted[: len(run)]):
+            found[: len(run) - offset] &= run[offset:] == byte
+        return np.logical_or.reduceat(found, starts).take(self._places)
 
     def passing(self, test: ColumnTest) -> tuple[np.ndarray, list[str]]:
         """By sample ID, whether it passes; and what a user must know of that."""
