@@ -4,6 +4,7 @@ import io
 import logging
 import random
 import struct
+from itertools import chain
 
 import imagecodecs
 import numpy as np
@@ -99,6 +100,16 @@ def test_a_thumbnail_may_come_first():
     content = written((GREY[::8, ::8], {"subfiletype": 1}), (GREY, {}))
     assert page_count(content) == 1
     assert np.array_equal(decode(content).pixels, GREY)
+
+
+def test_each_page_of_a_long_file_is_its_own_even_after_the_file_has_changed(tmp_path):
+    for count in (12, 14):
+        pictures = [np.roll(GREY, count + n, axis=1) for n in range(count)]
+        pages = [((each[::8], {"subfiletype": 1}), (each, {})) for each in pictures]
+        (path := tmp_path / "long.tif").write_bytes(written(*chain(*pages), compression="lzw"))
+        assert page_count(path) == count
+        for number, picture in enumerate(pictures, start=1):
+            assert np.array_equal(decode(path, number).pixels, picture)
 
 
 def test_a_junk_pointer_to_a_next_page_is_passed_over_quietly(caplog):

@@ -1,13 +1,15 @@
 """TIFF, decoded by tifffile."""
 
-from collections.abc import Iterator
+import io
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, BinaryIO
 
 import numpy as np
 from imagecodecs import tiff_decode
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffFile
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffFile, TiffPage
 
 from vestigia.errors import InputError
 from vestigia.numerics.threads import spare_threads
@@ -27,21 +29,40 @@ MODES = {
 }  # fmt: skip
 JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 CAMERA_TAGS = ("ExposureTime", "FocalLength")
+LONG_FILE_PAGES, LONG_FILES_REMEMBERED = 8, 256
+
+Place = tuple[int, int]  # A page's index, and its offset in the file
+_long_files: dict[object, list[Place]] = {}
 
 
 @contextmanager
 def open_pages(file: BinaryIO) -> Iterator[Pages]:
     # Microscopes' dialects are turned off, since their pages would come without tags.
     with TiffFile(file, is_lsm=False, is_ndpi=False, is_scanimage=False) as tiff:
-        pages: list[Any] = list(tiff.pages)
-        if not pages:
+        if not tiff.pages:
             raise ValueError("it has no page")
-        if _is_raw(pages[0]):
+        if _is_raw(tiff.pages.first):
             with raw.open_pages(file) as developed:
                 yield developed
         else:
-            pictures = [page for page in pages if not (page.is_reduced or page.is_mask)]
-            yield [partial(_page, file, page) for page in pictures or pages[:1]]
+            yield [partial(_page, file, tiff, *place) for place in _pictures(file, tiff)]
+
+
+def _pictures(file: BinaryIO, tiff: TiffFile) -> list[Place]:
+    """Those of a long file are remembered, since it is opened again for each of its pages."""
+    identity = None
+    if not isinstance(file, io.BytesIO):
+        found = os.fstat(file.fileno())
+        identity = file.name, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    if places := _long_files.get(identity):
+        return places
+    pages: Iterable[Any] = tiff.pages
+    places = [(p.index, p.offset) for p in pages if not (p.is_reduced or p.is_mask)]
+    if identity and len(places) > LONG_FILE_PAGES:
+        if len(_long_files) >= LONG_FILES_REMEMBERED:
+            _long_files.clear()
+        _long_files[identity] = places
+    return places or [(0, tiff.pages.first.offset)]
 
 
 def _is_raw(first: Any) -> bool:
@@ -50,7 +71,9 @@ def _is_raw(first: Any) -> bool:
     return bool("DNGVersion" in first.tags or first.photometric == PHOTOMETRIC.CFA or is_preview)
 
 
-def _page(file: BinaryIO, page: Any) -> Page:
+def _page(file: BinaryIO, tiff: TiffFile, index: int, offset: int) -> Page:
+    tiff.filehandle.seek(offset)
+    page: Any = TiffPage(tiff, index) if index else tiff.pages.first
     if page.photometric not in MODES or page.dtype is None or page.dtype.kind not in "buif":
         raise InputError("the TIFF's kind of pixels cannot be read; save it as grey or RGB")
     if page.imagedepth > 1:
