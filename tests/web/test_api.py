@@ -1,7 +1,9 @@
 import hashlib
 import io
 import json
+import os
 import struct
+import sys
 import threading
 import zlib
 
@@ -149,6 +151,23 @@ def test_removal_leaves_no_copy_and_its_searches_still_open(api, server, gallery
     assert api.get(f"/searches/{found['id']}").json()["parts"][0]["probe_erased"]
     assert "erased" in api.get(f"/searches/{found['id']}/report").text
     assert "removed since" in api.get(f"/searches/{other['id']}/report").text
+
+
+def test_an_export_that_waits_to_be_downloaded_goes_with_a_removal(api, server):
+    job = api.finished(api.post("/galleries/0/exports", json={"where": ["subject=s1"]}))
+    assert api.get(f"/jobs/{job['id']}/file").content.startswith(b"PK")
+    api.post("/galleries/0/removals", json={"subjects": ["s1"]}).raise_for_status()
+    assert api.get(f"/jobs/{job['id']}/file").status_code == 404
+    assert not list(server.workspace.uploads.folder.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf_8_leaves_searches_and_history_working(api, cli, gallery, tmp_path):
+    file = toy.save(tmp_path / os.fsdecode(b"M\xfcller.png"), 9)
+    assert cli("enroll", gallery.path, file).status == cli("search", gallery.path, file).status == 0
+    found = api.search(api.upload(toy.save(tmp_path / "p.png", 9, take=1)))
+    assert ranking(found)[0][0] == "M\ufffdFCller"
+    assert api.get("/galleries/0/history").text.count("M\ufffdFCller") >= 3
 
 
 def test_a_gallery_that_cannot_be_written_still_gives_a_whole_case(api, monkeypatch, tmp_path):

@@ -2,12 +2,15 @@
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 import toy
 from web.driver import Api, serving
 
 from vestigia import Gallery
+
+STORED = Path(__file__).parents[1] / "gallery" / "stored"
 
 
 @contextmanager
@@ -85,3 +88,12 @@ def test_the_kind_of_a_gallery_with_a_history_is_fixed(api, gallery):
     gallery.remove(*(entry.subject for entry in gallery.list()))
     assert api.put("/galleries/0/kind", json={"kind": "vein"}).status_code == 422
     assert gallery.history()[-1].action == "remove"
+
+
+def test_a_gallery_of_format_1_keeps_its_id_and_is_rebuilt_through_the_api(tmp_path):
+    shutil.unpack_archive(STORED / "format-1-vein.zip", tmp_path / "old")
+    with restarted(tmp_path / "old") as api:
+        address = f"/galleries/{listed(api)['old']['id']}"
+        assert api.finished(api.post(f"{address}/rebuilds"))["result"]["samples"] == 2
+    with restarted(tmp_path / "old") as api:
+        assert api.post(f"{address}/samples", json={}).json()["total"] == 2

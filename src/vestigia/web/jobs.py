@@ -12,6 +12,10 @@ from typing import Any, Literal
 from vestigia.errors import SubjectClash, VestigiaError
 from vestigia.samples.names import showable
 
+Action = Literal["enroll", "link", "edit", "remove", "export", "rebuild"]
+Status = Literal["waiting", "running", "asking", "done", "stopped", "failed"]
+OnClash = Literal["apart", "merge"]
+
 
 class _Stopped(BaseException):
     """Like Ctrl-C, it passes through any handler of ordinary errors."""
@@ -19,10 +23,10 @@ class _Stopped(BaseException):
 
 @dataclass
 class Job:
-    action: Literal["enroll", "link", "edit", "remove", "export", "rebuild"]
+    action: Action
     gallery: str
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    status: Literal["waiting", "running", "asking", "done", "stopped", "failed"] = "waiting"
+    status: Status = "waiting"
     stage: str = "Waiting for earlier work"
     done: int = 0
     total: int = 0
@@ -41,7 +45,7 @@ class Run:
     def __init__(self, job: Job, number: int, work: "Work", tidy: Callable[[], None]) -> None:
         self.job, self.number, self.work, self.tidy = job, number, work, tidy
         self.stop_asked = threading.Event()
-        self.on_clash: Literal["apart", "merge"] | None = None
+        self.on_clash: OnClash | None = None
         self.ended: Future[None] = Future()
 
     def report(self, stage: str, done: int, total: int) -> None:
@@ -60,7 +64,7 @@ class Run:
             self.report_or_stop("Starting", 0, 0)
             job.status = "running"
             job.result = self.work(self)
-            status: Any = "stopped" if job.result.get("stopped") else "done"
+            status: Status = "stopped" if job.result.get("stopped") else "done"
         except _Stopped:
             status = "stopped"
         except SubjectClash as clash:
@@ -97,7 +101,7 @@ class Jobs:
             run.ended = self._queues[number].submit(run.carry_out)
         return run
 
-    def answer(self, run: Run, on_clash: Literal["apart", "merge"]) -> None:
+    def answer(self, run: Run, on_clash: OnClash) -> None:
         with self._lock:
             if run.job.status != "asking":
                 raise VestigiaError("that question has been answered already")

@@ -8,7 +8,7 @@ from vestigia.casework.records import Conclusion, SearchRecord
 from vestigia.gallery.results import Failure
 from vestigia.samples.gathered import LeftOut
 from vestigia.samples.recipe import Recipe
-from vestigia.web.jobs import Job
+from vestigia.web.jobs import Job, OnClash
 
 DIGEST_PATTERN = "^[0-9a-f]{64}$"
 Digest = Annotated[str, Field(pattern=DIGEST_PATTERN, description="A file's SHA-256")]
@@ -20,7 +20,6 @@ Test = Annotated[
     Name | tuple[Name, Literal["=", "!=", ">=", "<="], Text],
     Field(description='Such as "brand=Nike", or ["size", ">=", "9"]'),
 ]
-OnClash = Literal["apart", "merge"]
 Matrix = Annotated[
     tuple[tuple[Number, Number, Number], tuple[Number, Number, Number]],
     Field(description="From the prepared probe's pixels to the reference's"),

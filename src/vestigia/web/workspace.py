@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
@@ -10,7 +10,7 @@ from vestigia.errors import VestigiaError
 from vestigia.samples.decode import Decoded, decode
 from vestigia.samples.sample import Sample
 from vestigia.web.casework import Casework
-from vestigia.web.jobs import Job, Jobs, Run, Work
+from vestigia.web.jobs import Action, Job, Jobs, Run, Work
 from vestigia.web.memory import Recent
 from vestigia.web.shelf import Shelf
 from vestigia.web.uploads import Uploads
@@ -28,7 +28,7 @@ class Workspace:
         self._photographs: Recent[Decoded] = Recent(2)
 
     def start(
-        self, action: Any, gallery: str, work: Work, tidy: Callable[[], None] = lambda: None
+        self, action: Action, gallery: str, work: Work, tidy: Callable[[], None] = lambda: None
     ) -> Run:
         number = self.shelf.number(gallery)
         return self.jobs.start(Job(action, self.shelf.ids()[number]), number, work, tidy)

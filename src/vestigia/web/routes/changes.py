@@ -1,5 +1,6 @@
 """Enrolling, editing, removing and rebuilding."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -8,6 +9,7 @@ from fastapi import APIRouter
 
 from vestigia.api import Edit
 from vestigia.errors import VestigiaError
+from vestigia.gallery.enrolment.edits import Edited
 from vestigia.web import schemas
 from vestigia.web.dropped import resolver_among
 from vestigia.web.enrolling import Offer
@@ -41,11 +43,14 @@ def enroll(workspace: Open, gallery: str, new: schemas.NewEnrolment) -> Job:
 @router.post("/edits", status_code=202)
 def edit(workspace: Open, gallery: str, new: schemas.NewEdits) -> Job:
     """Make all these edits or none. The job's result has samples, changes and notices."""
-    edits = [
-        Edit(**dict(each) | {"recipe": each.recipe and each.recipe.as_json()}) for each in new.edits
-    ]
+    edits = list(map(_edit, new.edits))
     opened = workspace.shelf[gallery]
     return workspace.start("edit", gallery, partial(_edited, partial(opened.edit_many, edits))).job
+
+
+def _edit(asked: schemas.NewEdit) -> Edit:
+    recipe = None if asked.recipe is None else asked.recipe.as_json()
+    return Edit(**asked.model_dump(exclude={"recipe"}), recipe=recipe)
 
 
 @router.post("/sheet-edits", status_code=202)
@@ -63,7 +68,7 @@ def edit_by_sheet(workspace: Open, gallery: str, new: schemas.SheetOfEdits) -> J
     return workspace.start("edit", gallery, partial(_edited, apply), release).job
 
 
-def _edited(apply: Any, run: Run) -> dict[str, Any]:
+def _edited(apply: Callable[..., Edited], run: Run) -> dict[str, Any]:
     result = apply(progress=run.report_or_stop).to_json()
     return result | {"changes": result["changes"][:CHANGES_LISTED]}
 
