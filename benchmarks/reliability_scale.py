@@ -74,9 +74,13 @@ def enrol(scratch):
 def filled(folder, samples, extra_bytes=0):
     gallery = Gallery(folder, "toy")
     gallery.enroll([toy.sample(n) for n in range(8)])
-    template = {"vector": np.random.default_rng(0).random(64)}
-    template |= {"extra": np.ones(extra_bytes, np.uint8)} if extra_bytes else {}
-    return fill(gallery, samples + 8, lambda n: [template] * len(n), lambda _: {"brand": "Brand"})
+    extra = {"extra": np.ones(extra_bytes, np.uint8)} if extra_bytes else {}
+
+    def templates(numbers):
+        vectors = np.random.default_rng(numbers[0]).random((len(numbers), 64))
+        return [{"vector": vector, **extra} for vector in vectors]
+
+    return fill(gallery, samples + 8, templates, lambda _: {"brand": "Brand"})
 
 
 def opening(scratch):

@@ -87,6 +87,13 @@ def test_format_1_migrates_whole_and_changes_no_other_file(casework):
     assert {path: path.read_bytes() for path in casework.path.glob("*/*")} == files
 
 
+def test_checking_format_1_or_enrolling_it_elsewhere_leaves_it_as_it_is(casework, tmp_path):
+    assert (
+        casework.check().samples == len(Gallery(tmp_path / "new").enroll(casework.path).added) == 11
+    )
+    assert format_of(casework.path) == 1
+
+
 def test_what_an_earlier_removal_left_in_the_model_is_named_and_goes_with_the_next(casework):
     assert "an earlier release removed" in casework.check().notices[0]
     assert casework.remove("s0").refitted

@@ -68,7 +68,7 @@ def offered_samples(path: Path) -> Sequence[Entry]:
 
 
 def _from_gallery(folder: Path) -> Offered:
-    store = Store(folder)
+    store = Store(folder, migrate=False)  # It is an input, and may be someone else's
     with store.reading() as tables:
         settings, entries = store.state_in(tables).settings, tables.samples.everything()
     places = {entry.id: place for place, entry in enumerate(entries)}

@@ -35,8 +35,14 @@ class UnavailableError(VestigiaError):
 
 
 @contextmanager
-def transaction(folder: Path, *, write: bool = False, create: bool = False) -> Iterator[Tables]:
-    """Committed on leaving, and rolled back on an exception."""
+def transaction(
+    folder: Path, *, write: bool = False, create: bool = False, migrate: bool = True
+) -> Iterator[Tables]:
+    """Committed on leaving, and rolled back on an exception.
+
+    An earlier format is migrated first: in memory only, if `migrate` is off or the file cannot be
+    written.
+    """
     path = folder / FILE_NAME
     if not path.is_file():
         if _holds_originals(folder) and not path.is_file():
@@ -52,10 +58,13 @@ def transaction(folder: Path, *, write: bool = False, create: bool = False) -> I
             yield tables
             return
     try:
-        _migrate(address, path)
+        if migrate:
+            _migrate(address, path)
     except UnavailableError:
         if write:
             raise
+        migrate = False
+    if not migrate:
         status = path.stat()
         address, _ = _migrated_copy(address, path, (status.st_size, status.st_mtime_ns))
     with _begun(address, path, write) as tables:

@@ -55,7 +55,8 @@ class Checked:
 
 
 def check(folder: Path, progress: Progress) -> Checked:
-    store = Store(folder)  # A new one, so that nothing is believed from an earlier reading
+    # A new one, so that nothing is believed from an earlier reading.
+    store = Store(folder, migrate=False)
     try:
         return _check(store, progress)
     except DamagedError as error:
@@ -67,13 +68,13 @@ def check(folder: Path, progress: Progress) -> Checked:
 
 
 def _check(store: Store, progress: Progress) -> Checked:
-    with catalogue.transaction(store.folder) as tables:
+    with store.reading() as tables:
         _verify_structure(tables)
     stores = store.arrays, store.originals, store.probes
     present = [(files, name) for files in stores for name in sorted(files.names())]
     # Hashing is slow, and holds up no writer. What changed meanwhile is settled afterwards.
     intact = _intact(present, progress)
-    with catalogue.transaction(store.folder) as tables:
+    with store.reading() as tables:
         state = store.state_in(tables)
         segments, entries = store.segments_in(tables, state), tables.samples.everything()
         _verify_agreement(tables, state, segments, entries)

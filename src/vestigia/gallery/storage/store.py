@@ -46,8 +46,9 @@ def stored_image(file: Path, image: Mapping[str, Any]) -> StoredImage:
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, *, migrate: bool = True) -> None:
+        """With `migrate` off, reading leaves a gallery of an earlier format as it is."""
+        self.folder, self._migrate = folder, migrate
         # There while a writer works, and after one was killed: half-written files, and the list
         # of originals whose fate a commit has yet to settle.
         self.unfinished = folder / "unfinished"
@@ -61,7 +62,7 @@ class Store:
 
     def reading(self) -> AbstractContextManager[Tables]:
         """No writer commits, so no file that the tables name goes, until the block ends."""
-        return catalogue.transaction(self.folder)
+        return catalogue.transaction(self.folder, migrate=self._migrate)
 
     def state_in(self, tables: Tables) -> State:
         """The same object until the gallery changes, so that it can be a cache's key."""
