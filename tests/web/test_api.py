@@ -153,6 +153,14 @@ def test_removal_leaves_no_copy_and_its_searches_still_open(api, server, gallery
     assert "removed since" in api.get(f"/searches/{other['id']}/report").text
 
 
+def test_each_search_shows_its_reference_at_the_scale_it_had_then(api, gallery, tmp_path):
+    probe = api.upload(toy.save(tmp_path / "p.png", 1, take=1))
+    for ppi in (100, 200):
+        gallery.edit("s1", ppi=ppi)
+        pair = api.get(f"/searches/{api.search(probe)['id']}/galleries/{gallery.id}/candidates/1")
+        assert pair.json()["reference"]["ppi"] == ppi
+
+
 def test_an_export_that_waits_to_be_downloaded_goes_with_a_removal(api, server):
     job = api.finished(api.post("/galleries/0/exports", json={"where": ["subject=s1"]}))
     assert api.get(f"/jobs/{job['id']}/file").content.startswith(b"PK")

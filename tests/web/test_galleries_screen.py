@@ -52,7 +52,7 @@ def test_the_preview_says_what_will_result_and_the_failures_survive_a_reload(use
     (folder / "README.txt").write_text("Soles from two suspects")
     (folder / "A" / "empty.png").touch()
     user.drop(folder)
-    subjects = ["A 1 sample", "A/left", "B/left", "s1 1 sample has 1 here already"]
+    subjects = ["A · 1 sample", "A/left", "B/left", "s1 · 1 sample has 1 here already"]
     expect(dialog(user).locator(".subjects li")).to_contain_text(subjects)
     expect(dialog(user).locator(".caution")).to_contain_text("README.txt")
     dialog(user).get_by_label("Value").fill("Acme")
@@ -232,7 +232,7 @@ def test_an_export_whose_ids_clash_waits_for_an_answer(user, gallery, tmp_path, 
     other.enroll(toy.pixels(44), subject="s4")
     other.export(tmp_path / "North.zip")
     user.drop(tmp_path / "North.zip")
-    expect(dialog(user).locator(".subjects")).to_contain_text("s4 1 sample has 1 here already")
+    expect(dialog(user).locator(".subjects")).to_contain_text("s4 · 1 sample has 1 here already")
     user.press("Enrol")
     expect(banner(user)).to_contain_text("Are they the same subjects?")
     user.page.reload()

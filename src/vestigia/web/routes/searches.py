@@ -66,7 +66,8 @@ def _pose(matrix: schemas.Matrix | None) -> Pose | None:
 
 def _reference(workspace: Workspace, past: PastSearch, rank: int) -> Sample:
     listed = past.listed(rank)
-    return workspace.samples.get((past.folder, listed.content), lambda: past.reference(listed))
+    key = past.folder, listed.content, repr(listed.images)  # An edit may change just its scale
+    return workspace.samples.get(key, lambda: past.reference(listed))
 
 
 def _whole(sample: Sample, past: PastSearch) -> Picture:

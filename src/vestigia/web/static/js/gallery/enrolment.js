@@ -64,7 +64,7 @@ function previewOf(preview, unsent) {
     h(
       "li",
       h("b", name),
-      ` ${counted(samples, "sample")} `,
+      h("span.quiet", ` · ${counted(samples, "sample")} `),
       enrolled > 0 && h("span.flag.waiting", `has ${enrolled.toLocaleString("en")} here already`),
     );
   const more = preview.subject_count - preview.subjects.length;
