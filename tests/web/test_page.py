@@ -234,7 +234,8 @@ def test_other_kinds_use_the_same_page(examiner, kind, tmp_path):
     page.get_by_text("Drop images or a folder here").wait_for()
     examiner.choose_files("Add a folder", manifest.parent)
     examiner.press("Enrol")
-    page.locator(".banner.good").wait_for()
+    expect(page.locator(".banner.caution")).to_contain_text(f"Enrolled {len(known)} samples.")
+    expect(page.locator(".banner li")).to_contain_text(["SIMULATED.txt: left out"])
 
     for number, picture in enumerate(probe.pictures):
         Image.fromarray(picture.pixels).save(path := tmp_path / f"probe-{number}.png")
