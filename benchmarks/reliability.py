@@ -136,7 +136,7 @@ def with_each_kind(scratch):
         time.sleep(after_s)
         child.kill()
         was_killed = child.wait() == crashes.KILLED
-        assert not gallery.exists() or start("check", gallery).wait() == 0
+        assert not any(gallery.glob("*")) or start("check", gallery).wait() == 0
         seconds(command, gallery, *arguments)
         return was_killed
 

@@ -54,6 +54,11 @@ def measured(*arguments, status=0, threads=None, cap_bytes=resource.RLIM_INFINIT
     return f"{wall_s:.2f}", f"{cpu_s:.2f}", f"{int(run.stdout.split()[-1]) * 1024 / 1e6:,.0f}"
 
 
+def cost(*arguments):
+    """Without the wall time, which for so cheap a method is mostly the disk's."""
+    return measured(*arguments)[1:]
+
+
 def enrol(scratch):
     def rows():
         for count in (3000, 12_000):
@@ -62,13 +67,13 @@ def enrol(scratch):
                 toy.save(folder / f"s{n}.png", n)
             yield (
                 f"`enroll` {count:,} images",
-                *measured("enroll", gallery, folder, "--kind", "toy"),
+                *cost("enroll", gallery, folder, "--kind", "toy"),
             )
-        yield "The same again", *measured("enroll", gallery, folder)
-        yield "`check` those", *measured("check", gallery)
-        yield "`rebuild` those", *measured("rebuild", gallery)
+        yield "The same again", *cost("enroll", gallery, folder)
+        yield "`check` those", *cost("check", gallery)
+        yield "`rebuild` those", *cost("rebuild", gallery)
 
-    print_table(["Command", *HEADER], rows())
+    print_table(["Command", *HEADER[1:]], rows())
 
 
 def filled(folder, samples, extra_bytes=0):
@@ -89,11 +94,11 @@ def opening(scratch):
     def rows():
         for samples in (0, 40_000, 250_000):
             path, size = filled(scratch / f"{samples}", samples).path, f"{samples + 8:,}"
-            yield size, "`search`", *measured("search", path, probe)
-            yield size, "`enroll` one", *measured("enroll", path, probe)
-            yield size, "`remove` one", *measured("remove", path, "probe")
+            yield size, "`search`", *cost("search", path, probe)
+            yield size, "`enroll` one", *cost("enroll", path, probe)
+            yield size, "`remove` one", *cost("remove", path, "probe")
 
-    print_table(["Samples", "Command", *HEADER], rows())
+    print_table(["Samples", "Command", *HEADER[1:]], rows())
 
 
 def verifying(scratch):
