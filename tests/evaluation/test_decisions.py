@@ -144,7 +144,7 @@ def test_a_threshold_belongs_to_its_search_options(gallery, monkeypatch):
     assert [(o.upright, o.mirror, o.exhaustive) for o in used] == [(True, True, True)]
     (same,), (other,) = (gallery.search(toy.sample(1, 9), upright=u) for u in (True, False))
     assert (same.candidates[0].passes, other.candidates[0].passes) == (True, None)
-    assert "--upright" in other.notes[0]
+    assert "upright only" in other.notes[0]
     assert gallery.evaluate(probes([9]), upright=True).threshold_source == "calibration"
     assert gallery.evaluate(probes([9])).threshold_source == "eer"
 
