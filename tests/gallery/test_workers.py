@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pkgutil import resolve_name
 
 import pytest
@@ -16,7 +17,7 @@ from vestigia import Gallery, VestigiaError
 from vestigia.gallery.cluster import scheduler as cluster
 from vestigia.gallery.cluster import workers
 from vestigia.gallery.enrolment import extraction
-from vestigia.shoeprint import narrowing
+from vestigia.shoeprint.dense.method import Dense
 
 REFERENCES = [toy.sample(n) for n in range(40)]
 PROBES = [toy.sample(n, take=1) for n in range(40)]
@@ -148,16 +149,17 @@ def test_a_split_search_outlives_either_of_its_workers(tmp_path, segmented):
 def test_split_shoe_searches_are_the_local_ones(rig, tmp_path, monkeypatch, method):
     monkeypatch.setattr(extraction, "SEGMENT_SAMPLES", 2)
     monkeypatch.setattr(workers, "RUN_REFERENCES", 2)
-    monkeypatch.setattr(narrowing, "SURVEYED", 3)
+    monkeypatch.setattr(Dense, "config", replace(Dense.config, shortlisted=3))
     drawn = resolve_name(vestigia.shoeprint.KIND.draw)(0)
     local = Gallery(tmp_path / "soles", "shoeprint", method)
     local.enroll(drawn.references[:6])
-    surveyed = "from vestigia.shoeprint import narrowing as n; "
-    with on_workers(
-        rig, surveyed + "n.was, n.SURVEYED = n.SURVEYED, 3", surveyed + "n.SURVEYED = n.was"
-    ):
-        ours, theirs = (g.search(drawn.probes[0], upright=True) for g in (local, on(rig, local)))
-    assert len(ours[0].candidates) == 6
+    setting = "from vestigia.shoeprint.dense import method as m; m.Dense.config = "
+    with on_workers(rig, setting + "type(m.CONFIG)(shortlisted=3)", setting + "m.CONFIG"):
+        ours, theirs = (
+            gallery.search(drawn.probes[0], upright=True, top=3)
+            for gallery in (local, on(rig, local))
+        )
+    assert len(ours[0].candidates) == 3
     assert theirs[0].to_json() == ours[0].to_json()
 
 

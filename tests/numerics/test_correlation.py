@@ -30,13 +30,15 @@ def test_agrees_with_direct_correlation(seed):
             assert tuple(peaks.shifts[r, p]) == (shifts[0][row], shifts[1][column])
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_corner_stands_for_blank_cells_before_the_maps(seed):
-    random = np.random.default_rng(seed)
-    maps = random.integers(-127, 128, (5, 6, 4, 3), np.int8)
-    top, left = random.integers(0, 4, 2).tolist()
-    padded = np.pad(maps, ((0, 0), (top, 1), (left, 1), (0, 0))).astype(float)
+def test_a_smooth_surface_is_interpolated_between_whole_shifts():
+    grid, shifts = (12, 8), (-1.5, 0, 0.25, 2.5)
 
-    placed = correlation.reference_spectra(maps, (11, 8), (top, left))
+    def waves(y, x):
+        return np.cos(2 * np.pi * (2 * y / 12 - x / 8) + 1) + np.sin(2 * np.pi * (y / 12 + x / 4))
 
-    np.testing.assert_allclose(placed, correlation.reference_spectra(padded, (11, 8)), atol=1e-2)
+    references = correlation.reference_spectra(waves(*np.indices(grid))[None, ..., None], grid)
+    point = correlation.probe_spectra(np.ones((1, 1, 1, 1)), grid)
+    surface = correlation.correlate(references, point, grid, shifts, shifts)[..., 0, 0]
+    np.testing.assert_allclose(
+        surface, waves(np.array(shifts)[:, None], np.array(shifts)), atol=1e-5
+    )

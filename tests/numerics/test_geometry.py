@@ -3,18 +3,17 @@ import pytest
 from scipy.ndimage import map_coordinates
 
 from vestigia.method import Pose
-from vestigia.numerics.geometry import grid_points, moved, shift, similarity, warped
+from vestigia.numerics.geometry import grid_points, moved, resampled_map, similarity
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_warping_agrees_with_scipy(seed):
+def test_resampling_agrees_with_scipy(seed):
     random = np.random.default_rng(seed)
-    cells = random.normal(size=(7, 5, 2)).astype(np.float32)
-    matrix = shift(*random.uniform(0, 6, 2)) @ similarity(random.uniform(0, 360), 1.3, seed % 2)
-    x, y = moved(grid_points((9, 8)), np.linalg.inv(matrix)).T
-    expected = map_coordinates(cells[..., 1], [y, x], order=1, mode="grid-constant")
+    vectors, step = random.normal(size=(7, 5, 2)).astype(np.float32), random.uniform(0.7, 1.5)
+    x, y = ((grid_points((6, 4)) - (1.5, 2.5)) * step + (2, 3)).T
+    expected = map_coordinates(vectors[..., 1], [y, x], order=1, mode="nearest")
     np.testing.assert_allclose(
-        warped(cells, matrix[None], (9, 8))[0, ..., 1].ravel(), expected, atol=1e-5
+        resampled_map(vectors, (6, 4), step)[..., 1].ravel(), expected, atol=1e-5
     )
 
 

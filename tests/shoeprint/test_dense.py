@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ from vestigia.method import SearchOptions
 from vestigia.numerics.geometry import moved
 from vestigia.samples.inputs import collect
 from vestigia.samples.sample import Picture, Sample
-from vestigia.shoeprint import narrowing
+from vestigia.shoeprint.dense.method import Dense
 from vestigia.synthetic.marks import PPI, draw_mark, turn
 
 
@@ -104,17 +106,34 @@ def test_an_exhaustive_score_depends_on_its_pair_alone(enrolled, soles):
     searcher, options = enrolled().searcher(), SearchOptions(upright=True, exhaustive=True)
     (source,) = collect(draw_mark(soles[9], np.random.default_rng(0), 12), ppi=PPI)
     whole = searcher.score(source, options).scores.values
-    few = searcher.restricted_to([2, 5]).score(source, options).scores.values
+    few = searcher.only(np.array([2, 5])).score(source, options).scores.values
     np.testing.assert_allclose(few, whole[[2, 5]], rtol=1e-4)
     ordinary = searcher.score(source, SearchOptions(upright=True)).scores.values
-    assert ordinary.argmax() == whole.argmax()
+    np.testing.assert_allclose(ordinary, whole, rtol=1e-4)
+
+
+def test_as_many_references_as_are_wanted_get_real_scores(enrolled, soles, monkeypatch):
+    monkeypatch.setattr(Dense, "config", replace(Dense.config, shortlisted=5, compared_in_doubt=2))
+    (source,) = collect(draw_mark(soles[9], np.random.default_rng(0)), ppi=PPI)
+    for wanted, close in (1, 2), (9, 9):
+        found = enrolled().searcher().score(source, SearchOptions(True, wanted=wanted)).scores
+        assert found.close.sum() == close
+        assert found.values[~found.close].max() < found.values[found.close].min()
+
+
+@pytest.mark.parametrize("ppi", [PPI, None])
+def test_a_mark_is_found_in_a_corner_of_a_photograph(enrolled, soles, ppi):
+    random = np.random.default_rng(1)
+    photograph = random.normal(175, 9, (800, 900)).clip(0, 255).astype(np.uint8)
+    mark = draw_mark(soles[4], random, 65)
+    photograph[-len(mark) :, : mark.shape[1]] = mark
+    found = best(enrolled(), photograph, ppi=ppi)
+    assert found.subject == "4"
+    assert degrees_apart(found.pose.angle_deg, -65) < 11
 
 
 def test_the_index_and_the_coarse_pass_keep_the_true_sole(enrolled, soles, monkeypatch):
-    monkeypatch.setattr(narrowing, "SURVEYED", 5)
-    monkeypatch.setattr(narrowing, "CLOSELY_SEEN", 2)
-    monkeypatch.setattr(narrowing, "MOST_MORE", 0)
-    monkeypatch.setattr(narrowing, "MORE_WHEN_SHORTLISTED", 0)
+    monkeypatch.setattr(Dense, "config", replace(Dense.config, shortlisted=5, compared_in_doubt=2))
     for sole in (1, 10, 12):
         mark = Picture(draw_mark(soles[sole], np.random.default_rng(0), 90), PPI)
         values = scores(enrolled(), mark)

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from vestigia.shoeprint import keypoints
-from vestigia.shoeprint.sift import RATIO, count_matches
+from vestigia.shoeprint.baselines import keypoints
+from vestigia.shoeprint.baselines.sift import RATIO, count_matches
 from vestigia.synthetic.marks import PPI, turn
 
 

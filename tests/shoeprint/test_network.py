@@ -1,62 +1,83 @@
+import hashlib
+from pathlib import Path
+
 import numpy as np
 import onnx
 import pytest
 
-from vestigia.numerics.runtime import open_session, runtime
-from vestigia.shoeprint import network
-from vestigia.shoeprint.head import apply_head
-from vestigia.shoeprint.working import enhance
+from vestigia.numerics.geometry import grid_points, moved
+from vestigia.shoeprint.dense.method import Dense
+from vestigia.shoeprint.dense.network import NETWORK
+from vestigia.shoeprint.dense.poses import POSES, pose_matrix, posed, posed_channels
+from vestigia.shoeprint.preprocess.contrast import normalise_contrast
 from vestigia.synthetic.marks import draw_mark, draw_reference
 
+SHAPE = (8, 6)
 
-@pytest.fixture(scope="module", params=[(177, 145), (130, 96)], ids=["odd", "even"])
-def pixels(request):
-    rows, columns = request.param
-    mark = draw_mark(draw_reference(rows), np.random.default_rng(0))
-    return mark[60 : 60 + rows, 30 : 30 + columns]
+
+def contrast_of(pixels):
+    return normalise_contrast(pixels, np.ones_like(pixels))
 
 
 @pytest.fixture(scope="module")
-def graphs():
-    return {form: network.build_graph(form) for form in ("float", "8-bit", "gpu")}
+def contrast():
+    rows, columns = map(NETWORK.input_side, SHAPE)
+    mark = draw_mark(draw_reference(3), np.random.default_rng(0))
+    return contrast_of(mark[60 : 60 + rows, 50 : 50 + columns])
 
 
-def cells(graph, pixels, threads=1):
-    return open_session(graph, threads).run(None, {"pixels": enhance(pixels)})[0][0]
+def test_the_shipped_file_is_small_and_is_the_one_that_galleries_record():
+    content = NETWORK.file.read_bytes()
+    assert Dense.networks() == (hashlib.sha256(content).hexdigest(),)
+    assert len(content) < 5e6
 
 
-def test_the_gpu_form_gives_the_same_cells(graphs, pixels):
-    exact = cells(graphs["float"], pixels)
-    assert exact.shape == (-(-pixels.shape[0] // 16), -(-pixels.shape[1] // 16), 160)
-    np.testing.assert_allclose(cells(graphs["gpu"], pixels), exact, atol=1e-3 * exact.std())
-    assert "Conv" not in {node.op_type for node in onnx.load_from_string(graphs["gpu"]).graph.node}
+def test_it_gives_what_pytorch_gave_in_floats():
+    """`training/export.py` stored these from the network that it exported."""
+    pixels, *expected = np.load(Path(__file__).with_name("pytorch_outputs.npz")).values()
+    vectors, weights, tread = NETWORK.outputs(contrast_of(pixels))
+    assert np.vecdot(vectors, expected[0]).min() > 0.99
+    np.testing.assert_allclose(weights, expected[1], atol=0.02)
+    np.testing.assert_allclose(tread, expected[2], atol=0.04)
 
 
-@pytest.mark.parametrize("change", [lambda p: p, np.invert, lambda p: 255 * (p > 128).astype("u1")])
-def test_eight_bits_hardly_turn_a_cell(graphs, pixels, change):
-    exact, rounded = (apply_head(cells(graphs[f], change(pixels))) for f in ("float", "8-bit"))
-    assert np.vecdot(exact.vectors, rounded.vectors).mean() > 0.99
-    assert np.abs(exact.tread - rounded.tread).mean() < 0.02
+@pytest.mark.parametrize("pose", range(1, POSES))
+def test_one_pass_gives_every_quarter_turn_and_mirroring_exactly(contrast, pose):
+    plain = NETWORK(contrast, SHAPE)
+    real = NETWORK(np.ascontiguousarray(posed(contrast, pose)), posed(plain.tread, pose).shape)
+    channels = posed_channels(plain.vectors.shape[2], pose)
+    np.testing.assert_allclose(posed(plain.vectors, pose)[..., channels], real.vectors, atol=1e-5)
+    np.testing.assert_allclose(posed(plain.weights, pose), real.weights, atol=1e-5)
+    np.testing.assert_allclose(posed(plain.tread, pose), real.tread, atol=1e-5)
+    assert not np.allclose(posed(plain.vectors, pose), real.vectors, atol=1e-2)
 
 
-def test_eight_bits_round_alike_on_any_number_of_threads(graphs, pixels):
-    assert np.array_equal(cells(graphs["8-bit"], pixels, 1), cells(graphs["8-bit"], pixels, 3))
+@pytest.mark.parametrize("pose", range(POSES))
+def test_a_pose_moves_pixels_as_its_matrix_says(pose):
+    image = np.arange(15).reshape(3, 5)
+    turned = posed(image, pose)
+    places = moved(grid_points(image.shape) - (2, 1), pose_matrix(pose))
+    x, y = (places + np.array(turned.shape[::-1]) // 2).astype(int).T
+    assert turned[y, x].tolist() == image.ravel().tolist()
 
 
-def test_no_weight_can_overflow_a_16_bit_sum_of_two_products(graphs):
-    constants = onnx.load_from_string(graphs["8-bit"]).graph.initializer
+def test_any_number_of_threads_gives_the_same_vectors(contrast, monkeypatch):
+    found = []
+    for threads in "13":
+        monkeypatch.setenv("VESTIGIA_THREADS", threads)
+        found.append(NETWORK.outputs(contrast)[0])
+    assert np.array_equal(*found)
+
+
+def test_no_weight_can_overflow_a_16_bit_sum_of_two_products():
+    constants = onnx.load_from_string(NETWORK.file.read_bytes()).graph.initializer
     weights = [a for a in map(onnx.numpy_helper.to_array, constants) if a.dtype == np.int8]
     assert 0 < 2 * 255 * max(int(np.abs(each).max()) for each in weights) < 2**15
 
 
-@pytest.mark.filterwarnings("ignore:Specified provider")
-def test_a_cuda_provider_that_cannot_start_leaves_the_cpu_and_the_results_alone(
-    monkeypatch, capsys
-):
-    if network.CUDA in runtime().get_available_providers():
-        pytest.skip("needs a build of onnxruntime without CUDA")
-    monkeypatch.setattr(runtime(), "get_available_providers", lambda: [network.CUDA])
-    monkeypatch.setattr(runtime(), "preload_dlls", lambda: print("Failed to load"))
-    assert network._gpu_session.__wrapped__() is None
-    printed = capsys.readouterr()
-    assert (printed.out, "Failed to load" in printed.err) == ("", True)
+def test_tread_is_told_from_bare_floor():
+    random = np.random.default_rng(0)
+    pixels = random.normal(175, 9, (257, 385)).astype(np.uint8)
+    pixels[:, :192] = draw_mark(draw_reference(3), random)[40:297, 20:212]
+    tread = NETWORK.outputs(contrast_of(pixels))[2]
+    assert tread[:, 2:10].mean() > 0.6 > 0.3 > tread[:, 16:].mean()

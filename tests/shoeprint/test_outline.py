@@ -4,13 +4,13 @@ import pytest
 
 from vestigia.errors import InputError
 from vestigia.numerics.geometry import shift, similarity
-from vestigia.shoeprint.impression import _ground_and_ink
-from vestigia.shoeprint.outline import hull_of, inside_border
-from vestigia.shoeprint.working import WorkingImage
+from vestigia.shoeprint.preprocess.image import NormalisedImage
+from vestigia.shoeprint.preprocess.outline import hull_of, inside_border
+from vestigia.shoeprint.wear.contact_map import _ground_and_ink
 
 
 def whole(pixels):
-    return WorkingImage(pixels, np.full_like(pixels, 255), np.eye(3))
+    return NormalisedImage(pixels, np.full_like(pixels, 255), np.eye(3))
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -3,7 +3,7 @@ import pytest
 
 from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.inverted_index import sparse_key
-from vestigia.shoeprint import shortlist
+from vestigia.shoeprint.dense import shortlist
 from vestigia.templates import Block, References
 
 WORDS, COUNT = 90, 40
@@ -31,11 +31,11 @@ def test_the_shortlist_is_a_naive_one_for_any_segments_and_threads(seed, monkeyp
 
     for size, threads in (450, 1), (64, 1), (64, 2), (7, 5), (7, 30):
         monkeypatch.setenv("VESTIGIA_THREADS", str(threads))
-        found = shortlist.shortlist(packed(vectors, dictionary, size), maps, dictionary, COUNT)
+        found = shortlist.best_by_words(packed(vectors, dictionary, size), maps, dictionary, COUNT)
         np.testing.assert_array_equal(found, expected)
 
 
 def test_a_map_with_no_words_still_gets_a_full_shortlist():
     references = packed(np.eye(WORDS), np.eye(WORDS), 32)
-    found = shortlist.shortlist(references, [np.zeros((2, 2, WORDS))], np.eye(WORDS), COUNT)
+    found = shortlist.best_by_words(references, [np.zeros((2, 2, WORDS))], np.eye(WORDS), COUNT)
     assert found.tolist() == list(range(COUNT))

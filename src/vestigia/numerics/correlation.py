@@ -17,6 +17,8 @@ import numpy as np
 from vestigia.numerics.runtime import product
 
 Grid = tuple[int, int]
+# Shifts need not be whole: a surface is interpolated between them from its spectrum.
+Shifts = range | tuple[float, ...]
 
 # A run of references is fastest as a multiple of this, and small enough to stay in cache.
 LANES = 16
@@ -25,23 +27,26 @@ LANES = 16
 @dataclass(frozen=True)
 class Peaks:
     values: np.ndarray  # (references, poses)
-    shifts: np.ndarray  # (references, poses, 2): where the probe's first cell lands, (row, column)
+    shifts: (
+        np.ndarray
+    )  # (references, poses, 2): where the probe's first vector lands, (row, column)
 
 
-def _cosines_and_sines(size: int, frequencies: int, positions: range) -> np.ndarray:
+def _cosines_and_sines(size: int, frequencies: int, positions: Shifts) -> np.ndarray:
     """The parts of exp(-2πi f p / size), as (frequencies, 2, positions)."""
-    phase = np.outer(np.arange(frequencies), positions) * (-2 * np.pi / size)
+    signed = (np.arange(frequencies) + (size - 1) // 2) % size - (size - 1) // 2
+    phase = np.outer(signed, positions) * (-2 * np.pi / size)
     return np.stack([np.cos(phase), np.sin(phase)], axis=1).astype(np.float32)
 
 
 @lru_cache(maxsize=256)
-def _down(size: int, rows: range) -> np.ndarray:
+def _down(size: int, rows: Shifts) -> np.ndarray:
     """From real rows to (frequency, part). The other half of the frequencies mirrors these."""
     return _cosines_and_sines(size, size // 2 + 1, rows).reshape(-1, len(rows))
 
 
 @lru_cache(maxsize=256)
-def _across(size: int, columns: range) -> np.ndarray:
+def _across(size: int, columns: Shifts) -> np.ndarray:
     """From (part, column) to (frequency, part)."""
     waves = _cosines_and_sines(size, size, columns)
     times_i = np.stack([-waves[:, 1], waves[:, 0]], axis=1)
@@ -49,37 +54,37 @@ def _across(size: int, columns: range) -> np.ndarray:
 
 
 @lru_cache(maxsize=256)
-def _inverses(grid: Grid, rows: range, columns: range) -> tuple[np.ndarray, np.ndarray]:
+def _inverses(grid: Grid, rows: Shifts, columns: Shifts) -> tuple[np.ndarray, np.ndarray]:
     # Each frequency but the first and the Nyquist one also stands for its mirror image.
     counts = np.where(2 * np.arange(grid[0] // 2 + 1) % grid[0] == 0, 1, 2).repeat(2)
     down = _down(grid[0], rows).T * counts / (grid[0] * grid[1])
     return np.ascontiguousarray(down, np.float32), _across(grid[1], columns).T.copy()
 
 
-def _transformed(planes: np.ndarray, grid: Grid, corner: tuple[int, int]) -> np.ndarray:
+def _transformed(planes: np.ndarray, grid: Grid) -> np.ndarray:
     """(height, width, planes) to (frequencies, 2, planes)."""
-    (height, width, count), (top, left) = planes.shape, corner
+    height, width, count = planes.shape
     by_row = planes.astype(np.float32, order="C", copy=False).reshape(height, -1)
-    partial = product(_down(grid[0], range(top, top + height)), by_row)
-    across = _across(grid[1], range(left, left + width))
+    partial = product(_down(grid[0], range(height)), by_row)
+    across = _across(grid[1], range(width))
     return product(across, partial.reshape(-1, 2 * width, count)).reshape(-1, 2, count)
 
 
-def reference_spectra(maps: np.ndarray, grid: Grid, corner: tuple[int, int] = (0, 0)) -> np.ndarray:
-    """(frequencies, 2 × channels, references), for maps whose first cell lies at `corner`.
+def reference_spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
+    """(frequencies, 2 × channels, references).
 
-    Correlation is circular on `grid`. It is exact for a shift that carries no probe cell round
+    Correlation is circular on `grid`. It is exact for a shift that carries no probe vector round
     the edge and back onto the reference.
     """
     count, height, width, channels = maps.shape
     planes = cv2.transpose(maps.reshape(count, -1)).reshape(height, width, -1)
-    return _transformed(planes, grid, corner).reshape(-1, 2 * channels, count)
+    return _transformed(planes, grid).reshape(-1, 2 * channels, count)
 
 
 def probe_spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
     """(frequencies, 2 × poses, 2 × channels): each multiplies by a spectrum's conjugate."""
     poses, height, width, channels = maps.shape
-    spectra = _transformed(maps.transpose(1, 2, 0, 3).reshape(height, width, -1), grid, (0, 0))
+    spectra = _transformed(maps.transpose(1, 2, 0, 3).reshape(height, width, -1), grid)
     real, imaginary = spectra.reshape(-1, 2, poses, channels).swapaxes(0, 1)
     matrices = np.empty((len(spectra), 2, poses, 2, channels), np.float32)
     matrices[:, 0, :, 0] = matrices[:, 1, :, 1] = real
@@ -88,7 +93,7 @@ def probe_spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
     return matrices.reshape(len(spectra), 2 * poses, -1)
 
 
-def at_shifts(spectra: np.ndarray, grid: Grid, rows: range, columns: range) -> np.ndarray:
+def at_shifts(spectra: np.ndarray, grid: Grid, rows: Shifts, columns: Shifts) -> np.ndarray:
     """The inverse transform: (frequencies, 2, planes) to (rows, columns, planes)."""
     down, across = _inverses(grid, rows, columns)
     partial = product(across, spectra.reshape(grid[0] // 2 + 1, 2 * grid[1], -1))
@@ -96,7 +101,7 @@ def at_shifts(spectra: np.ndarray, grid: Grid, rows: range, columns: range) -> n
 
 
 def correlate(
-    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: range, columns: range
+    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: Shifts, columns: Shifts
 ) -> np.ndarray:
     """Surfaces (rows, columns, poses, references) from `reference_spectra` and `probe_spectra`.
 
@@ -107,14 +112,14 @@ def correlate(
 
 
 def peak_values(
-    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: range, columns: range
+    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: Shifts, columns: Shifts
 ) -> np.ndarray:
     """The highest value of each surface of `correlate`, as (references, poses)."""
     return correlate(references, probes, grid, rows, columns).max(axis=(0, 1)).T
 
 
 def peaks(
-    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: range, columns: range
+    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: Shifts, columns: Shifts
 ) -> Peaks:
     """`peak_values`, and the shift at which each lies."""
     surfaces = correlate(references, probes, grid, rows, columns)

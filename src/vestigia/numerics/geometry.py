@@ -1,6 +1,7 @@
-"""Affine maps of (x, y, 1), with y pointing down, and maps sampled between their cells."""
+"""Affine maps of (x, y, 1), with y pointing down, and maps sampled between their vectors."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -22,22 +23,18 @@ def moved(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def grid_points(shape: tuple[int, ...]) -> np.ndarray:
-    """(x, y) of every cell, row by row."""
+    """(x, y) of every place, row by row."""
     return np.indices(shape[:2]).reshape(2, -1)[::-1].T.astype(float)
 
 
-def warped(cells: np.ndarray, matrices: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """A (rows, columns, channels) map under each matrix, bilinear and zero outside.
+@lru_cache(maxsize=512)
+def _interpolation(count: int, side: int, step: float) -> np.ndarray:
+    at = ((np.arange(count) - (count - 1) / 2) * step + (side - 1) / 2).clip(0, side - 1)
+    return np.maximum(1 - np.abs(at[:, None] - np.arange(side)), 0).astype(np.float32)
 
-    The result is (matrices, *shape, channels).
-    """
-    padded = np.zeros((cells.shape[0] + 3, cells.shape[1] + 3, cells.shape[2]), cells.dtype)
-    padded[1:-2, 1:-2] = cells
-    at = moved(grid_points(shape), np.linalg.inv(matrices)).reshape(-1, 2) + 1
-    at = np.clip(at, 0, (cells.shape[1] + 1, cells.shape[0] + 1)).astype(np.float32)
-    (x, y), (column, row) = (at % 1).T, at.astype(np.intp).T
-    stride = padded.shape[1]
-    corners = (row * stride + column)[:, None] + (0, 1, stride, stride + 1)
-    shares = np.stack([(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y], axis=1)
-    values = np.einsum("nk,nkc->nc", shares, padded.reshape(-1, cells.shape[2]).take(corners, 0))
-    return values.reshape(len(matrices), *shape, -1)
+
+def resampled_map(vectors: np.ndarray, shape: tuple[int, int], step: float) -> np.ndarray:
+    """A (rows, columns, channels) map read bilinearly at every `step`, about its middle."""
+    rows, columns, channels = vectors.shape
+    shorter = _interpolation(shape[0], rows, step) @ vectors.reshape(rows, -1)
+    return _interpolation(shape[1], columns, step) @ shorter.reshape(-1, columns, channels)

@@ -2,8 +2,6 @@
 
 import os
 import threading
-from collections.abc import Sequence
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -15,7 +13,6 @@ PRODUCT_MODEL = (
     b"Z\t\n\x01a\x12\x04\n\x02\x08\x01Z\t\n\x01b\x12\x04\n\x02\x08\x01"
     b"b\t\n\x01c\x12\x04\n\x02\x08\x01B\x04\n\x00\x10\x11"
 )
-CPU = ("CPUExecutionProvider",)
 
 _this_thread = threading.local()
 
@@ -29,14 +26,13 @@ def runtime() -> ModuleType:
     return onnxruntime
 
 
-def open_session(model: bytes | Path, threads: int = 1, providers: Sequence[Any] = CPU) -> Any:
+def open_session(model: bytes, threads: int = 1) -> Any:
     onnxruntime = runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It is planned for each shape, and shapes rarely repeat
-    options.use_deterministic_compute = True  # Or a GPU sums in whatever order it finishes
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(model, options, providers=providers)
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -5,9 +5,9 @@ from vestigia.method import Kind
 KIND = Kind(
     name="shoeprint",
     methods={
-        "dense": "vestigia.shoeprint.dense:Dense",
-        "scri": "vestigia.shoeprint.scri:Scri",
-        "sift": "vestigia.shoeprint.sift:Sift",
+        "dense": "vestigia.shoeprint.dense.method:Dense",
+        "scri": "vestigia.shoeprint.baselines.scri:Scri",
+        "sift": "vestigia.shoeprint.baselines.sift:Sift",
     },
     draw="vestigia.synthetic.marks:draw_case",
     # From a fragment of a heel to an A2 sheet.

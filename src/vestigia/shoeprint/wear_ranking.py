@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from vestigia.samples.sample import Picture
-from vestigia.shoeprint.flexing import agreement, fit, laid
-from vestigia.shoeprint.impression import CELL_MM, Impression, own_scale, read_impression
+from vestigia.shoeprint.wear.contact_map import CELL_MM, ContactMap, own_scale, read_contact_map
+from vestigia.shoeprint.wear.registration import agreement, fit, laid
 from vestigia.templates import Arrays
 
 PX_PER_MM = 2
@@ -22,16 +22,16 @@ SAME_SIZE_PERCENT = 0.5
 COST_PER_PERCENT = 0.03
 
 
-def wear_probe(picture: Picture) -> Impression | None:
+def wear_probe(picture: Picture) -> ContactMap | None:
     """What `wear_score` needs of a probe, made once for all candidates; None if it has no scale."""
     if picture.px_per_mm is None:
         return None
-    return read_impression(picture, picture.px_per_mm, PX_PER_MM)
+    return read_contact_map(picture, picture.px_per_mm, PX_PER_MM)
 
 
 def wear_template(picture: Picture) -> Arrays:
     """A reference's contact as one bit a pixel, deflated. Only pure speckle has to be coarsened."""
-    impression = read_impression(picture, own_scale(picture), PX_PER_MM)
+    impression = read_contact_map(picture, own_scale(picture), PX_PER_MM)
     usable = np.packbits(impression.usable > 0)
     for px_per_cell, strategy in product(range(PX_PER_MM * CELL_MM, 0, -1), DEFLATE_STRATEGIES):
         touched = impression.at(px_per_cell / CELL_MM) > 0.5
@@ -46,11 +46,11 @@ def wear_template(picture: Picture) -> Arrays:
     return template
 
 
-def wear_score(probe: Impression, template: Arrays, matrix: np.ndarray) -> float | None:
+def wear_score(probe: ContactMap, template: Arrays, matrix: np.ndarray) -> float | None:
     """At most 1, higher for the same shoe; None if the two do not align well enough to say."""
     rows, columns, px_per_cell, to_scale = template["wear_grid"].tolist()
     bits = np.frombuffer(zlib.decompress(template["wear_bits"].tobytes()), np.uint8)
-    reference = Impression(
+    reference = ContactMap(
         _unpacked(bits, rows * px_per_cell, columns * px_per_cell),
         _unpacked(template["wear_usable"], rows, columns),
         template["wear_to_mm"],

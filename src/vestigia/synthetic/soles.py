@@ -1,6 +1,6 @@
 """Drawn shoe soles: an outline cut into zones, each with a tread motif of its own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -54,7 +54,7 @@ def noise(shape: tuple[int, ...], grain_px: float, random: Generator) -> np.ndar
 
 def to_nearest(values: np.ndarray, period: float) -> np.ndarray:
     """The distance to the nearest multiple of `period`."""
-    return np.abs((values + period / 2) % period - period / 2)
+    return np.abs(values - period * np.rint(values / period))
 
 
 def _bars(x: np.ndarray, y: np.ndarray, random: Generator) -> np.ndarray:
@@ -99,20 +99,17 @@ def _lugs(x: np.ndarray, y: np.ndarray, random: Generator) -> np.ndarray:
 MOTIFS: tuple[Motif, ...] = (_bars, _zigzag, _zigzag, _waves, _rings, _rays, _studs, _studs, _lugs)
 
 
-def _tread(
-    x: np.ndarray, y: np.ndarray, centre_y: float, motifs: Sequence[Motif], random: Generator
-) -> np.ndarray:
+def _tread(x: np.ndarray, y: np.ndarray, centre_y: float, random: Generator) -> np.ndarray:
     turn = random.choice([0, random.uniform(-0.8, 0.8)])
     x, y = x - random.uniform(-12, 12), y - centre_y - random.uniform(-15, 15)
     along, across = y * np.cos(turn) + x * np.sin(turn), x * np.cos(turn) - y * np.sin(turn)
-    return motifs[int(random.integers(len(motifs)))](across, along, random)
+    return MOTIFS[int(random.integers(len(MOTIFS)))](across, along, random)
 
 
-def draw_sole(
-    seed: int, length_mm: float = 290, px_per_mm: float = 2, motifs: Sequence[Motif] = MOTIFS
-) -> np.ndarray:
-    """Contact in 0..1 of a right shoe's print, toe up. Each seed is another pattern."""
-    random = np.random.default_rng([seed, 0x501E])
+def draw_outline(
+    length_mm: float, px_per_mm: float, random: Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each pixel, in millimetres: x from the axis, y from the toe, and depth from the edge."""
     height, width = round(length_mm * px_per_mm), round(length_mm * px_per_mm * WIDTH_SHARE)
     y, x = np.mgrid[:height, :width].astype(np.float32) / px_per_mm
     x -= length_mm * WIDTH_SHARE / 2
@@ -123,12 +120,17 @@ def draw_sole(
         ((x < outer) & (x > -inner)).astype(np.float32), (0, 0), 2 * px_per_mm
     )
     inside = np.pad(outline > 0.5, 1).astype(np.uint8)
-    depth_mm = cv2.distanceTransform(inside, cv2.DIST_L2, 5)[1:-1, 1:-1] / px_per_mm
+    return x, y, cv2.distanceTransform(inside, cv2.DIST_L2, 5)[1:-1, 1:-1] / px_per_mm
 
+
+def draw_sole(seed: int, length_mm: float = 290, px_per_mm: float = 2) -> np.ndarray:
+    """Contact in 0..1 of a right shoe's print, toe up. Each seed is another pattern."""
+    random = np.random.default_rng([seed, 0x501E])
+    x, y, depth_mm = draw_outline(length_mm, px_per_mm, random)
     cuts = np.array([0, random.uniform(0.1, 0.26), random.uniform(0.48, 0.56), 0.71, 1]) * length_mm
     bowed = y + random.uniform(-0.4, 0.4) * x + random.uniform(-0.007, 0.007) * x**2
     zone = np.digitize(bowed, cuts[1:-1])
-    treads = [_tread(x, y, (cuts[n] + cuts[n + 1]) / 2, motifs, random) for n in range(4)]
+    treads = [_tread(x, y, (cuts[n] + cuts[n + 1]) / 2, random) for n in range(4)]
     if random.random() < 0.4:  # A raised arch leaves no print
         treads[2][:] = -1
     field = np.choose(zone, treads)
@@ -137,7 +139,7 @@ def draw_sole(
     for centre_y in (0.32 * length_mm, 0.86 * length_mm):
         if random.random() < 0.45:
             beyond = np.hypot(x - random.uniform(-14, 8), y - centre_y) - random.uniform(13, 24)
-            inset = np.maximum(_tread(x, y, centre_y, motifs, random), beyond + 2)
+            inset = np.maximum(_tread(x, y, centre_y, random), beyond + 2)
             field = np.minimum(np.where(beyond < 0, inset, field), np.abs(beyond - 1) - 1)
     rim_mm = random.choice([0, 3.5, 13])
     if rim_mm:

@@ -1,0 +1,1 @@
+"""The published method `scri`, and its baseline `sift`."""

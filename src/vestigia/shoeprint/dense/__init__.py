@@ -1,0 +1,1 @@
+"""The default method: feature maps from a small network, correlated at every likely pose."""

@@ -1,0 +1,74 @@
+"""Every setting of a dense search. They were chosen on half of FID-300's marks."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Config:
+    # Locating. A vector counts as tread from this share of the likeliest vector's probability.
+    least_tread: float = 0.45
+    # Pixels kept round the tread, where the network may have overlooked a faint part.
+    margin_px: int = 24
+
+    # A vector counts with its weight and its probability of tread, to these powers.
+    weight_power: int = 3
+    tread_power: int = 2
+
+    # An unknown scale. The usual breadth of tread that fills its picture, the power by which it
+    # seems broader when it fills less, and the spreads of its logarithm each way.
+    breadth_mm: float = 86
+    floor_power: float = 0.45
+    least_filled: float = 0.4
+    narrower_spread: float = 0.45
+    broader_spread: float = 0.19
+    # Tread is seldom longer than this.
+    longest_mm: float = 305
+    longer_spread: float = 0.08
+    zoom_step: float = 1.16
+
+    # Hypotheses. The network tolerates half a step of turn.
+    turn_step_deg: float = 15
+    # A hypothesis's scores are multiplied by its prior to this power, the likeliest being 1.
+    prior_weight: float = 0.06
+    # The log prior falls by this for leaving all of the tread off the sole.
+    misfit_cost: float = 5
+    # Hypotheses that trail by more are not tried.
+    least_log_prior: float = -1.6
+    # Once the network has made this many vectors for a mark, only its likeliest size is tried.
+    most_vectors: int = 6500
+    # In a large picture, this many separate places may each hold the mark.
+    most_places: int = 3
+    # Another is looked for while the tread left over is this share of the last one's.
+    least_second_share: float = 0.6
+
+    # Shortlist: how many references reach the coarse pass.
+    shortlisted: int = 3000
+
+    # Fine pass: how many references reach it. More do from a shortlist or with no stated scale,
+    # where wrong soles more often lead the coarse pass.
+    compared: int = 72
+    compared_in_doubt: int = 200
+    hypotheses_each: int = 3
+    # A reference's other hypotheses must have this share of its best one's coarse score.
+    least_share: float = 0.87
+    # Corrections to a hypothesis, for what lies between its steps and for another shoe size.
+    turns_deg: tuple[float, ...] = (0, -4, 4)
+    zooms: tuple[float, ...] = (1, 0.95, 1.05)
+    # Local deformation: how far a part may slide, in vectors, and how keenly it takes a gain.
+    slide: float = 0.6
+    keenness: float = 30
+
+    # A part's evidence rises slowly with its cosine up to the knee, and in step beyond it.
+    evidence_knee: float = 0.35
+    evidence_steepness: float = 8
+
+    # Wear: only a print this clear shows it, and it orders only the best few.
+    clear_score: float = 3.6
+    worn: int = 6
+    wear_weight: float = 6
+
+    # A resized copy of a sole scores 5.8 or more, and only a variant of its design does as well.
+    same_pattern_score: float = 5.6
+
+
+CONFIG = Config()

@@ -1,0 +1,79 @@
+"""The fine pass: each reference against its own best hypotheses, at full resolution."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vestigia.numerics.threads import parallel_list
+from vestigia.shoeprint.dense.config import Config
+from vestigia.shoeprint.dense.deformation import REACH, DeformableMark
+from vestigia.shoeprint.dense.hypotheses import Hypothesis
+from vestigia.shoeprint.dense.template import BYTES_PER_UNIT
+
+# So many windows and their products fit a core's cache.
+REFERENCES_AT_ONCE = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    scores: np.ndarray
+    matrices: np.ndarray  # From the picture's pixels to each reference's (column, row)
+
+
+def fine_pass(
+    hypotheses: Sequence[Hypothesis],
+    references: Sequence[np.ndarray],
+    coarse_scores: np.ndarray,
+    coarse_shifts: np.ndarray,
+    config: Config,
+) -> Matches:
+    """A reference's result depends on no other reference."""
+    ranked = np.sort(coarse_scores, axis=1)[:, -config.hypotheses_each :]
+    best = ranked[:, -1]
+    least = np.maximum(ranked[:, 0], best - (1 - config.least_share) * np.abs(best))
+    jobs = [
+        (number, rows[start : start + REFERENCES_AT_ONCE])
+        for number, rows in enumerate(map(np.flatnonzero, least <= coarse_scores.T))
+        for start in range(0, len(rows), REFERENCES_AT_ONCE)
+    ]
+
+    def matched(job: tuple[int, np.ndarray]) -> Matches:
+        number, rows = job
+        maps = [references[row] for row in rows.tolist()]
+        return _matches(hypotheses[number], maps, coarse_shifts[rows, number], config)
+
+    found = Matches(np.full(len(references), -np.inf), np.zeros((len(references), 3, 3)))
+    for (_, rows), matches in zip(jobs, parallel_list(matched, jobs), strict=True):
+        better = matches.scores > found.scores[rows]
+        found.scores[rows[better]] = matches.scores[better]
+        found.matrices[rows[better]] = matches.matrices[better]
+    return found
+
+
+def _matches(
+    hypothesis: Hypothesis, references: Sequence[np.ndarray], shifts: np.ndarray, config: Config
+) -> Matches:
+    mark = DeformableMark(hypothesis.vectors, config)
+    spare = np.array([each.shape[:2] for each in references]) - hypothesis.vectors.shape[:2]
+    corners = spare // 2 + shifts
+    windows = _windows(references, corners - REACH, np.add(mark.shape, 2 * REACH))
+    totals, corrections = mark.best_fits(windows)
+    matrices = corrections @ hypothesis.matrix
+    matrices[:, :2, 2] += corners[:, ::-1]
+    return Matches(totals * hypothesis.fine_scale, matrices)
+
+
+def _windows(
+    references: Sequence[np.ndarray], corners: np.ndarray, shape: np.ndarray
+) -> np.ndarray:
+    """The same shape from each reference, starting at its corner, and zero outside it."""
+    windows = np.zeros((len(references), *shape, references[0].shape[2]), np.int8)
+    starts, stops, insets = (
+        np.maximum(a, 0).tolist() for a in (corners, corners + shape, -corners)
+    )
+    for n, vectors in enumerate(references):
+        (top, left), (bottom, right), (down, across) = starts[n], stops[n], insets[n]
+        part = vectors[top:bottom, left:right]
+        windows[n, down : down + part.shape[0], across : across + part.shape[1]] = part
+    return windows * np.float32(1 / BYTES_PER_UNIT)

@@ -1,0 +1,108 @@
+"""`dense` as a `Method`."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from vestigia.method import Inspection, Method, Pose, Scores, SearchOptions
+from vestigia.numerics.inverted_index import restricted
+from vestigia.samples.sample import Sample
+from vestigia.shoeprint.dense import pictures, shortlist
+from vestigia.shoeprint.dense.config import CONFIG
+from vestigia.shoeprint.dense.network import NETWORK
+from vestigia.shoeprint.dense.search import search
+from vestigia.shoeprint.dense.template import (
+    COARSE_CHANNELS,
+    as_bytes,
+    fit_whitening,
+    halved,
+    render_sole,
+    whitened,
+)
+from vestigia.shoeprint.preprocess.mark import Mark, read_mark
+from vestigia.shoeprint.wear import compare_wear
+from vestigia.shoeprint.wear.registration import refined_pose
+from vestigia.shoeprint.wear_ranking import wear_template
+from vestigia.templates import Arrays, Block, References
+
+
+def _maps(features: Arrays, model: Arrays) -> tuple[np.ndarray, np.ndarray]:
+    fine = whitened(features["vectors"], model) * features["usable"][..., None]
+    return fine, halved(fine[..., :COARSE_CHANNELS])
+
+
+class Dense(Method):
+    version = 2
+    fit_limit = 256
+    refit_growth = 2
+    config = CONFIG
+
+    @classmethod
+    def networks(cls) -> tuple[str, ...]:
+        return (NETWORK.digest,)
+
+    def describe(self, sample: Sample) -> Arrays:
+        sole = render_sole(sample.picture)
+        return {
+            "vectors": sole.features.vectors,
+            "usable": sole.usable(),
+            "to_picture": np.linalg.inv(sole.canvas.matrix),
+            "sized_by_outline": np.array(sample.picture.ppi is None),
+            **wear_template(sample.picture),
+        }
+
+    def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
+        model = fit_whitening([each["vectors"][each["usable"]] for each in features])
+        return model | {"dictionary": shortlist.learn_words([_maps(f, model)[1] for f in features])}
+
+    def encode(self, features: Arrays) -> Arrays:
+        fine, coarse = _maps(features, self.model)
+        return {
+            **{name: array for name, array in features.items() if name != "usable"},
+            "vectors": as_bytes(fine),
+            "coarse": as_bytes(coarse),
+            **shortlist.key(coarse, self.model["dictionary"]),
+        }
+
+    def index(self, templates: Sequence[Arrays]) -> Arrays:
+        return shortlist.index(templates, self.model["dictionary"])
+
+    def index_of_rows(self, block: Block, rows: np.ndarray) -> Arrays:
+        return restricted(block.index, rows)
+
+    def prepare(self, sample: Sample, options: SearchOptions) -> tuple[Mark, SearchOptions]:
+        return read_mark(sample.picture), options
+
+    def score(self, probe: tuple[Mark, SearchOptions], references: References) -> Scores:
+        mark, options = probe
+        return search(mark, references, self.model, options, self.config)
+
+    def same_pattern(self, scores: Scores) -> np.ndarray:
+        return scores.values >= self.config.same_pattern_score
+
+    def resemblances(self, templates: Sequence[Arrays], references: References) -> np.ndarray:
+        return shortlist.resemblances(templates, references)
+
+    def inspect(self, sample: Sample) -> Inspection:
+        return pictures.stages(sample.picture, self.model, self.config)
+
+    def refine(self, probe: Sample, reference: Sample, pose: Pose) -> Pose:
+        return Pose.from_matrix(
+            refined_pose(probe.picture, reference.picture, np.array(pose.matrix))
+        )
+
+    def measure(self, probe: Sample, reference: Sample, pose: Pose | None) -> Mapping[str, float]:
+        worn = pose and compare_wear(probe.picture, reference.picture, np.array(pose.matrix))
+        return worn.figures if worn else {}
+
+    def evidence(self, probe: Sample, reference: Sample, pose: Pose | None) -> Arrays:
+        if pose is None:
+            return {}
+        shown = {
+            "Agreement (green)": pictures.agreement(
+                probe.picture, reference.picture, pose, self.model, self.config
+            )
+        }
+        if worn := compare_wear(probe.picture, reference.picture, np.array(pose.matrix)):
+            shown["Fine differences"] = worn.picture
+        return shown

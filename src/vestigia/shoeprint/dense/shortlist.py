@@ -1,0 +1,117 @@
+"""The first cut of a large gallery: sparse codes of coarse vectors, through the inverted index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from vestigia.numerics import inverted_index
+from vestigia.numerics.covariance import unit_length
+from vestigia.numerics.inverted_index import invert, list_lengths, lookup, sparse_key
+from vestigia.numerics.selection import highest
+from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
+from vestigia.numerics.threads import parallel_list
+from vestigia.shoeprint.dense.hypotheses import Hypothesis
+from vestigia.templates import Arrays, Block, References
+
+WORDS = 2048
+WORDS_PER_VECTOR = 3
+# Dirt moves a mark's vector off its own few words, so it asks for those near it too.
+WORDS_ASKED = 7
+# A vector shorter than this share of the longest shows no tread, and asks for none.
+FAINTEST = 0.15
+
+
+def _vectors(coarse: np.ndarray) -> np.ndarray:
+    vectors = coarse.reshape(-1, coarse.shape[-1])
+    return vectors[vectors.any(axis=1)]
+
+
+def learn_words(coarse_maps: Sequence[np.ndarray]) -> np.ndarray:
+    return learn_dictionary(np.concatenate([_vectors(coarse) for coarse in coarse_maps]), WORDS)
+
+
+def key(coarse: np.ndarray, dictionary: np.ndarray) -> Arrays:
+    codes = matching_pursuit(_vectors(coarse), dictionary, WORDS_PER_VECTOR)
+    return sparse_key(unit_length(max_pool(codes, len(dictionary))))
+
+
+def index(templates: Sequence[Arrays], dictionary: np.ndarray) -> Arrays:
+    return invert(templates, len(dictionary))
+
+
+def _nearness(coarse: np.ndarray, dictionary: np.ndarray) -> np.ndarray:
+    """For each word, the sum over the vectors of how far it leads the last word they ask for."""
+    vectors = coarse.reshape(-1, coarse.shape[-1])
+    lengths = np.linalg.norm(vectors, axis=1)
+    likeness = vectors[lengths > FAINTEST * lengths.max()] @ dictionary.T
+    last = -min(WORDS_ASKED, len(dictionary))
+    likeness -= np.partition(likeness, last, axis=1)[:, last, None]
+    return likeness.clip(0, None, out=likeness).sum(axis=0)
+
+
+def _rarity(references: References) -> np.ndarray:
+    lengths = list_lengths([block.index for block in references.blocks])
+    return np.log((1 + len(references)) / (1 + lengths))
+
+
+def resemblances(templates: Sequence[Arrays], references: References) -> np.ndarray:
+    rarity = references.cached("rarity", lambda: _rarity(references))
+    return inverted_index.resemblances(templates, [b.index for b in references.blocks], rarity)
+
+
+@dataclass(frozen=True, eq=False)
+class _Leaders:
+    """All that the shortlist needs of one run of blocks, for each key."""
+
+    references: int
+    moments: np.ndarray  # (keys, 2): the sum of every score, and of their squares
+    rows: Sequence[np.ndarray]  # Counted from the run's start
+    scores: Sequence[np.ndarray]
+
+
+def _leaders(keys: Sequence[Arrays], count: int, blocks: Sequence[Block]) -> _Leaders:
+    moments, rows, best = [], [], []
+    for scores in lookup(keys, [block.index for block in blocks]):
+        wide = scores.astype(np.float64)
+        moments.append((wide.sum(), wide @ wide))
+        rows.append(highest(scores, count).astype(np.int32))
+        best.append(scores[rows[-1]])
+    return _Leaders(sum(map(len, blocks)), np.array(moments), rows, best)
+
+
+def shortlist(
+    references: References, hypotheses: Sequence[Hypothesis], model: Arrays, count: int
+) -> np.ndarray:
+    """The rising rows of at most `count` references."""
+    if len(references) <= count:
+        return np.arange(len(references))
+    return best_by_words(references, [h.coarse for h in hypotheses], model["dictionary"], count)
+
+
+def best_by_words(
+    references: References, coarse_maps: Sequence[np.ndarray], dictionary: np.ndarray, count: int
+) -> np.ndarray:
+    """The rows of the `count` references that share most rare words with any of the maps.
+
+    Each map's scores are standardised over the gallery. Whoever is then among the best of all is
+    among the best of its own run for some map, so the runs need report no others.
+    """
+    rarity = references.cached("rarity", lambda: _rarity(references))
+    keys = parallel_list(lambda m: sparse_key(_nearness(m, dictionary) * rarity), coarse_maps)
+    runs = references.map_runs(partial(_leaders, keys, count))
+    means, squares = np.sum([run.moments for run in runs], axis=0).T / len(references)
+    spreads = np.sqrt(np.maximum(squares - means**2, 0)) + 1e-12
+    # Rounding to 32 bits drops the last digits, which depend on where the runs were cut.
+    means, spreads = means.astype(np.float32), spreads.astype(np.float32)
+    best, start = np.full(len(references), -np.inf), 0
+    for run in runs:
+        own, start = best[start:], start + run.references
+        for rows, scores, mean, spread in zip(run.rows, run.scores, means, spreads, strict=True):
+            own[rows] = np.maximum(own[rows], (scores.astype(np.float64) - mean) / spread)
+    reported = np.flatnonzero(best > -np.inf)
+    rows = reported[highest(best[reported], count)]
+    if len(rows) > count:  # A tie for the last place
+        rows = np.sort(rows[np.argsort(-best[rows], kind="stable")[:count]])
+    return rows
