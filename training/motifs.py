@@ -1,4 +1,4 @@
-"""More tread motifs than the demo needs, so that the head meets shapes of every sort."""
+"""More tread motifs than the demo needs, so that the network meets shapes of every sort."""
 
 import string
 
@@ -36,8 +36,9 @@ def tiles(x, y, random):
             cv2.ellipse(table, (32, 32), axes, 0, 0, 360, 1, int(random.choice([-1, 5, 9])))
     if random.random() < 0.6:
         table = np.maximum(table, table[:, ::-1])
-    period = random.uniform(9, 34)
-    x = x + random.choice([0, 0.5]) * period * np.round(y / period)
+    period = random.uniform(7, 30)
+    x = x + int(random.integers(2)) / 2 * period * np.round(y / period)
+    y = y * random.uniform(0.7, 1.6)
     table = cv2.GaussianBlur(table, (0, 0), 1.5) - 0.5
     return random.choice([2, 2, -2]) * _look_up(table, x, y, 64 / period)
 
@@ -82,16 +83,106 @@ def hatched(x, y, random):
     return np.minimum(blocks, np.maximum(fine, random.choice([0, 1.5]) - blocks))
 
 
-def _bent(motif):
-    def bent(x, y, random):
-        x = np.abs(x) if random.random() < 0.25 else x
-        bend = random.normal(0, 0.003, 3)
-        return motif(x + bend[0] * y**2 / 2 + bend[1] * x * y, y + bend[2] * x**2, random)
+def herringbone(x, y, random):
+    """Fine zigzags, sharp or rounded, from hairlines to thick ribs."""
+    span, period = random.uniform(7, 30), random.uniform(3.5, 9)
+    wave = to_nearest(x, span)
+    if random.random() < 0.35:
+        wave = 0.7 * wave - 0.06 * span * np.cos(2 * np.pi / span * x)
+    ribs = period * random.uniform(0.12, 0.38) - to_nearest(
+        y + random.uniform(0.5, 1.2) * wave, period
+    )
+    return np.minimum(ribs, to_nearest(x, span / 2) - 0.6) if random.random() < 0.2 else ribs
 
-    return bent
+
+def _staggered(x, y, across, down):
+    """The offsets from the nearest point of a lattice whose every second row is shifted."""
+    u, v = to_nearest(x, across), to_nearest(y, 2 * down)
+    other = (across / 2 - u) ** 2 + (down - v) ** 2 < u**2 + v**2
+    return np.where(other, across / 2 - u, u), np.where(other, down - v, v)
 
 
-ALL_MOTIFS = [
-    _bent(motif)
-    for motif in (*MOTIFS, blobs, tiles, tiles, tiles, cracks, lettering, lattice, hatched, hatched)
-]
+def honeycomb(x, y, random):
+    across = random.uniform(5, 20)
+    u, v = _staggered(x, y * random.uniform(0.75, 1.2), across, 0.866 * across)
+    walls = np.maximum(u, u / 2 + 0.866 * v) - across * random.uniform(0.33, 0.45)
+    return walls if random.random() < 0.6 else -walls
+
+
+def dots(x, y, random):
+    """Pimples, pegs, rings or pegs in rings, close or far apart."""
+    across = 3.5 * 6 ** random.random()
+    if random.random() < 0.6:
+        u, v = _staggered(x, y, across, across * random.uniform(0.5, 1))
+    else:
+        u, v = to_nearest(x, across), to_nearest(y, across * random.uniform(0.9, 1.2))
+    radius = max(0.9, across * random.uniform(0.15, 0.42))
+    inside = radius - (np.sqrt(u**2 + v**2) if random.random() < 0.75 else np.maximum(u, v))
+    if radius < 2 or random.random() < 0.5:
+        return inside
+    ring = random.uniform(0.4, 0.9) - np.abs(inside - 0.5)
+    return np.maximum(ring, inside - 0.6 * radius) if random.random() < 0.4 else ring
+
+
+def dashes(x, y, random):
+    """Short strokes in columns: parallel, leaning in turn as in a weave, or bent into ticks."""
+    across = random.uniform(4, 16)
+    down, column = across * random.uniform(0.4, 1.1) + 1, np.rint(x / across)
+    u, odd = x - column * across, 2 * to_nearest(column, 2) - 1
+    lean = (0 * u, u * odd, np.abs(u), u**2 * 3 / across)[random.integers(4)]
+    v = to_nearest(y + random.uniform(0.4, 1.1) * lean + odd * down / 4 * (down > 6), down)
+    return np.minimum(
+        down * random.uniform(0.13, 0.35) - v, across * random.uniform(0.3, 0.5) - np.abs(u)
+    )
+
+
+def bricks(x, y, random):
+    """Blocks between grooves: square, oblong, staggered or sheared."""
+    down = 5 * 4.5 ** random.random()
+    across, groove = down * random.uniform(0.8, 2.2), 0.4 + down * random.uniform(0.02, 0.2)
+    x = x + int(random.integers(2)) * across / 2 * np.floor(y / down)
+    x = x + y * random.normal(0, 0.4) * (random.random() < 0.4)
+    return np.minimum(to_nearest(x, across), to_nearest(y, down)) - groove
+
+
+def ribs(x, y, random):
+    period = 3 * 6 ** random.random()
+    return period * random.uniform(0.13, 0.42) - to_nearest(y, period)
+
+
+def target(x, y, random):
+    """Concentric rings, as under the ball of the foot."""
+    return ribs(x, np.sqrt(x**2 + y**2), random)
+
+
+def scattered(x, y, random):
+    """One small shape strewn unevenly, so that only its kind says which sole this is."""
+    across = 5 * 4 ** random.random()
+    down, row = across * random.uniform(0.8, 1.2), np.rint(y / across)
+    column = np.rint(x / across + row / 2)
+    # Each place of the lattice has its own offset and size, and some are left empty.
+    table = random.uniform(-1, 1, (32 * 32, 3)).astype(np.float32)
+    own = table[(row.astype(int) % 32) * 32 + column.astype(int) % 32]
+    radius = across * random.uniform(0.2, 0.36)
+    room = 1.1 * (across / 2 - radius)
+    u = np.abs(x - (column - row / 2) * across + room * own[..., 0])
+    v = np.abs(y - row * across + room * own[..., 1]) * across / down
+    shapes = np.sqrt(u**2 + v**2), np.maximum(u, v), 0.75 * (u + v)
+    inside = radius * (1 + random.uniform(0, 0.25) * own[..., 2])
+    inside = inside - shapes[random.choice([0, 0, 0, 1, 1, 2])]
+    if random.random() < 0.5:
+        inside = random.uniform(0.35, 0.9) - np.abs(inside - 0.5)
+    return np.where(own[..., 2] < random.uniform(-1.2, -0.6), -1, inside)
+
+
+def plain(x, y, random):
+    return 0 * x + 3
+
+
+ALL_MOTIFS = (
+    *MOTIFS,
+    *(blobs, blobs, tiles, tiles, tiles, tiles, cracks, cracks, lettering, lattice, lattice),
+    *(hatched, hatched, hatched, herringbone, herringbone, herringbone, honeycomb, honeycomb),
+    *(dots, dots, dots, dashes, dashes, dashes, bricks, bricks, bricks, bricks, ribs, ribs),
+    *(scattered, scattered, scattered, target, plain),
+)
