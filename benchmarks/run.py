@@ -27,7 +27,6 @@ PEERS = {
     "BOB_BASE_PYTHON": "bob.bio.base",
     "BOB_VEIN_PYTHON": "bob.bio.vein",
     "CCA_ZOO_PYTHON": "cca-zoo and Vestigia",
-    "CUDA_PYTHON": "onnxruntime-gpu and Vestigia, on a machine with a GPU",
     "LIR_PYTHON": "lir",
 }
 
@@ -76,7 +75,6 @@ BENCHMARKS = {
     "reliability_scale": Benchmark("reliability_scale.py", quick="open", real_data=False),
     "ruler": Benchmark("ruler.py", quick="speed"),
     "shoeprint": Benchmark("shoeprint.py", quick="published"),
-    "shoeprint_cuda": Benchmark("shoeprint_cuda.py", python="CUDA_PYTHON", real_data=False),
     "shoeprint_enrolment": Benchmark("shoeprint_enrolment.py", quick="--quick"),
     "shoeprint_kernels": Benchmark("shoeprint_kernels.py", quick=""),
     "shoeprint_scale": Benchmark("shoeprint_scale.py", quick="--quick"),

@@ -29,7 +29,7 @@ def rate_with_interval(hits, subjects):
 def rows(title, probes, method="dense", **options):
     ranks = fid300.ranks(fid300.gallery(method), probes, **options)
     subjects, held_out = np.array([probe.subject for probe in probes]), fid300.is_held_out(probes)
-    for name, part in (("held-out", held_out), ("all", slice(None))):
+    for name, part in (("tuning", ~held_out), ("held-out", held_out), ("all", slice(None))):
         rates = [rate_with_interval(ranks[part] <= rank, subjects[part]) for rank in RANKS.values()]
         yield [title, f"{len(ranks[part])} {name}", *rates]
 

@@ -1,36 +1,23 @@
-"""Enrolling 12,000 simulated copies of FID-300's references, beside the bare network (Linux only).
+"""Enrolling 12,000 simulated copies of FID-300's references (Linux only).
 
 python benchmarks/shoeprint_enrolment.py [--quick | --images N]
 """
 
 import argparse
-import os
 import re
-import signal
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor, wait
-from multiprocessing import get_context
 from pathlib import Path
-from statistics import harmonic_mean
 
-import cv2
 import numpy as np
-from common import data_folder, print_table, seconds
+from common import data_folder, print_table
 from PIL import Image
 
 from vestigia import Gallery
-from vestigia.numerics.threads import parallel_list, parallel_map, thread_count
+from vestigia.numerics.threads import parallel_map, thread_count
 from vestigia.samples.inputs import collect
-from vestigia.samples.sample import Picture
-from vestigia.shoeprint.close_look import REFERENCE_SHAPE
-from vestigia.shoeprint.network import network_cells
-from vestigia.shoeprint.patches import sole_patch
 
 IMAGES, QUICK_IMAGES = 12_000, 300
-# The machine's speed drifts, so the enrolment is stopped this often to time the bare network.
-TURN_S = 12
-BARE_IMAGES_A_TURN = 24
 
 
 def write_copies(folder, count):
@@ -45,20 +32,10 @@ def write_copies(folder, count):
         tones = np.rint(255 * np.linspace(0, 1, 256) ** random.uniform(0.7, 1.4)).astype(np.uint8)
         path = folder / f"{number:05}.png"
         Image.fromarray(tones[pixels[:, columns[:: random.choice([1, -1])]]]).save(path)
-        return path
 
     folder.mkdir()
-    return list(parallel_map(write, range(count))), references[0].images[0].ppi
-
-
-def bare_rates(files, ppi):
-    """On the files' own pixels, and on what enrolment makes of them, which has a margin."""
-    whole = [Picture(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), ppi) for path in files]
-    patches = list(parallel_map(lambda picture: sole_patch(picture, REFERENCE_SHAPE), whole))
-    return [
-        len(files) / seconds(lambda p=pictures: parallel_list(network_cells, [x.pixels for x in p]))
-        for pictures in (patches, whole)
-    ]
+    list(parallel_map(write, range(count)))
+    return references[0].images[0].ppi
 
 
 def peak_megabytes():
@@ -82,28 +59,11 @@ def enrol(gallery, images, ppi):
 
 
 def rows(folder, count):
-    files, ppi = write_copies(folder / "images", count)
-    random, rates, stopped_s = np.random.default_rng(0), [], 0
-    with ProcessPoolExecutor(1, get_context("spawn")) as child:
-        process = child.submit(os.getpid).result()
-        job = child.submit(enrol, folder / "g", folder / "images", ppi)
-        while wait([job], TURN_S if rates else TURN_S / 4).not_done:
-            os.kill(process, signal.SIGSTOP)
-            start = time.perf_counter()
-            try:
-                rates.append(bare_rates(random.choice(files, BARE_IMAGES_A_TURN), ppi))
-            finally:
-                stopped_s += time.perf_counter() - start
-                os.kill(process, signal.SIGCONT)
-    wall_s, cpu_s, peaks = job.result()
-    wall_s -= stopped_s
+    ppi = write_copies(folder / "images", count)
+    wall_s, cpu_s, peaks = enrol(folder / "g", folder / "images", ppi)
     yield ["Images (simulated copies)", f"{count:,}"]
     yield ["Seconds, with loading the network and fitting the model", f"{wall_s:.0f}"]
     yield ["Images a second", f"{count / wall_s:.1f}"]
-    names = "the inputs that enrolment gives it", "the files' pixels"
-    for name, rate in zip(names, map(harmonic_mean, zip(*rates, strict=True)), strict=True):
-        share = f"{count / wall_s / rate:.0%}"
-        yield [f"Share of the bare network's rate on {name}", f"{share} of {rate:.1f}"]
     yield ["Cores busy", f"{cpu_s / wall_s:.2f} of {thread_count()}"]
     for done, megabytes in peaks.items():
         yield [f"Peak resident memory after {done:,} images", f"{megabytes:.0f} MB"]

@@ -20,7 +20,9 @@ from vestigia.numerics.inverted_index import sparse_key
 from vestigia.numerics.sparse_coding import Codes, matching_pursuit, max_pool
 from vestigia.numerics.threads import parallel_map
 from vestigia.samples.inputs import collect
-from vestigia.shoeprint import scri, shortlist, survey
+from vestigia.shoeprint.baselines import scri
+from vestigia.shoeprint.dense import shortlist
+from vestigia.shoeprint.dense.template import COARSE_CHANNELS, COARSE_SHAPE
 
 PAPER_IMAGES = 16_343
 
@@ -34,11 +36,11 @@ def donors(gallery, marks):
 def dense_splicer(gallery, marks):
     """Makes a sole from three bands of three others."""
     dictionary, templates = gallery.searcher().method.model["dictionary"], donors(gallery, marks)
-    rows = survey.SHAPE[0]
+    rows = COARSE_SHAPE[0]
 
     def coded(template):
-        cells = template["coarse"].reshape(-1, survey.CHANNELS).astype(np.float32)
-        codes = matching_pursuit(cells, dictionary, shortlist.WORDS_PER_CELL)
+        vectors = template["coarse"].reshape(-1, COARSE_CHANNELS).astype(np.float32)
+        codes = matching_pursuit(vectors, dictionary, shortlist.WORDS_PER_VECTOR)
         return {
             "atoms": codes.atoms.reshape(rows, -1),
             "coefficients": codes.coefficients.reshape(rows, -1),
@@ -56,10 +58,10 @@ def dense_splicer(gallery, marks):
             )
             for name in ("coarse", "atoms", "coefficients")
         }
-        cells = parts[0]["cells"].copy()
+        vectors = parts[0]["vectors"].copy()
         for cut, part in zip(cuts[1:3], parts[1:], strict=True):
             # The coarse maps are centred, so the fine ones are cut about their centres too.
-            ours, theirs = (a[len(a) // 2 + 2 * cut - rows :] for a in (cells, part["cells"]))
+            ours, theirs = (a[len(a) // 2 + 2 * cut - rows :] for a in (vectors, part["vectors"]))
             height, width = np.minimum(ours.shape, theirs.shape)[:2]
             left, start = ((a.shape[1] - width) // 2 for a in (ours, theirs))
             ours[:] = 0
@@ -67,7 +69,7 @@ def dense_splicer(gallery, marks):
         pooled = max_pool(Codes(joined["atoms"], joined["coefficients"]), len(dictionary))
         kept = {name: array for name, array in parts[0].items() if name not in joined}
         return kept | {
-            "cells": cells,
+            "vectors": vectors,
             "coarse": joined["coarse"],
             **sparse_key(unit_length(pooled)),
         }
@@ -118,10 +120,20 @@ def dense_rows(gallery, splice, sizes):
         yield [f"{state.sample_count:,}", *figures, f"{kilobytes:.0f}"]
 
 
-def recall_rows(large, marks):
-    for title, exhaustive in ("A search", False), ("Exhaustive: every reference, every look", True):
-        ranks = fid300.ranks(large, marks, upright=True, mirror=False, exhaustive=exhaustive)
-        yield [title, f"{np.mean(ranks == 1):.1%}", f"{np.mean(ranks <= 12):.1%}"]
+def recall_rows(large, marks, exhaustively):
+    """An exhaustive search takes many seconds, so only some marks get one."""
+    ranks, held_out = fid300.ranks(large, marks), fid300.is_held_out(marks)
+    rows = {
+        "tuning": ranks[~held_out],
+        "held-out": ranks[held_out],
+        "all": ranks,
+        "of the held-out": ranks[exhaustively],
+        "the same, `--exhaustive`": fid300.ranks(
+            large, [marks[n] for n in exhaustively], exhaustive=True
+        ),
+    }
+    for title, found in rows.items():
+        yield [f"{len(found)} {title}", f"{np.mean(found == 1):.1%}", f"{np.mean(found <= 12):.1%}"]
 
 
 def scri_rows(marks):
@@ -171,9 +183,9 @@ if __name__ == "__main__":
     print_table(
         [*header, "Its peak memory, MB", "KB a reference"], dense_rows(small, splice, sizes)
     )
-    held_out = [mark for mark, held in zip(marks, fid300.is_held_out(marks), strict=True) if held]
+    exhaustively = np.flatnonzero(fid300.is_held_out(marks))[:: 40 if quick else 3]
     print_table(
-        ["Among 40,000", "Rank-1", "Top 12"],
-        recall_rows(grown(small, splice, 40_000), held_out[: 3 if quick else None]),
+        ["Marks, among 40,000", "Rank-1", "Top 12"],
+        recall_rows(grown(small, splice, 40_000), marks, exhaustively),
     )
     print_table([f"At {PAPER_IMAGES:,} images", "ms a mark"], scri_rows(marks))

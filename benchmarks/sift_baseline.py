@@ -4,7 +4,7 @@ import cv2
 from common import seconds
 
 from vestigia.numerics.threads import thread_count
-from vestigia.shoeprint.keypoints import MAX_KEYPOINTS
+from vestigia.shoeprint.baselines.keypoints import MAX_KEYPOINTS
 
 # Its time is proportional to the references, so a sample of them is timed.
 SAMPLED_REFERENCES = 30
