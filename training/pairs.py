@@ -21,6 +21,7 @@ TURN_SD_DEG, ZOOM_SD, BEND_SD_PX = 5, 0.055, 3
 # Shares of the marks.
 OTHER_MOULD = 0.5
 BARE_FLOOR = 0.06
+CLEAN_PRINT = 0.14
 # A mark is cut up to this many vectors away from its reference.
 APART = 4
 
@@ -75,7 +76,11 @@ def draw_pair(soles, targets, random):
         contact = sole = 0 * sole
     other = soles[random.integers(len(soles)), random.integers(400) :][:SIDE_PX, :SIDE_PX, 0]
     other = cv2.resize(other, fields.shape).T * np.float32(1 / 255)
-    mark, usable, shown = as_mark(contact, sole, other, fields)
+    if fields.chance(CLEAN_PRINT):  # Or bold tread on clean paper is taken for a label or a ruler
+        mark, usable, shown = as_reference(contact, sole, fields), np.ones_like(sole), sole
+        mark = mark if fields.chance(0.8) else 255 - mark
+    else:
+        mark, usable, shown = as_mark(contact, sole, other, fields)
     return Pair(
         _enlarged(normalise_contrast(mark, usable)),
         _enlarged(normalise_contrast(reference, np.ones_like(usable))),

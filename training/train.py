@@ -18,7 +18,7 @@ from pairs import Pair, draw_pair
 
 from vestigia.numerics.covariance import whitening
 
-STEPS = 15_000
+STEPS = 16_250
 PAIRS_A_STEP = 16
 KERNEL_RATE, OTHER_RATE = 0.035, 0.01
 WARM_UP_STEPS = 30

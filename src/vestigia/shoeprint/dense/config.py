@@ -47,7 +47,7 @@ class Config:
     # Fine pass: how many references reach it. More do from a shortlist or with no stated scale,
     # where wrong soles more often lead the coarse pass.
     compared: int = 72
-    compared_in_doubt: int = 200
+    compared_in_doubt: int = 144
     hypotheses_each: int = 3
     # A reference's other hypotheses must have this share of its best one's coarse score.
     least_share: float = 0.87
@@ -63,12 +63,12 @@ class Config:
     evidence_steepness: float = 8
 
     # Wear: only a print this clear shows it, and it orders only the best few.
-    clear_score: float = 3.6
+    clear_score: float = 4
     worn: int = 6
     wear_weight: float = 6
 
-    # A resized copy of a sole scores 5.8 or more, and only a variant of its design does as well.
-    same_pattern_score: float = 5.6
+    # A resized copy of a sole nearly always scores 7 or more, and a look-alike up to about 6.
+    same_pattern_score: float = 6.5
 
 
 CONFIG = Config()

@@ -66,4 +66,4 @@ class Network:
         return FeatureMap(vectors, weights[..., 0], tread[..., 0])
 
 
-NETWORK = Network("tread.onnx", "aa3a5c86db373592363b050952678d87d0ca73730c3e82221ae17672ff73f55f")
+NETWORK = Network("tread.onnx", "b12c334842e712121aa89510214df7f50ab7d9048839dda739459b517e789f4e")
