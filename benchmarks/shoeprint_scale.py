@@ -1,7 +1,7 @@
 """Large galleries: FID-300 among simulated distractors, spliced from references that match no mark.
 
 The `scri` comparison needs faiss-cpu. The largest gallery takes 13 GB of disk; `--quick` skips it,
-and searches exhaustively for three marks only.
+and ranks a tenth of the marks.
 """
 
 import shutil
@@ -22,6 +22,7 @@ from vestigia.numerics.threads import parallel_map
 from vestigia.samples.inputs import collect
 from vestigia.shoeprint.baselines import scri
 from vestigia.shoeprint.dense import shortlist
+from vestigia.shoeprint.dense.config import CONFIG
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, COARSE_SHAPE
 
 PAPER_IMAGES = 16_343
@@ -120,17 +121,19 @@ def dense_rows(gallery, splice, sizes):
         yield [f"{state.sample_count:,}", *figures, f"{kilobytes:.0f}"]
 
 
-def recall_rows(large, marks, exhaustively):
-    """An exhaustive search takes many seconds, so only some marks get one."""
+def recall_rows(large, marks):
+    """An exhaustive search takes many seconds, so it is run only where it could do better.
+
+    It gives a closely compared sole the same score and more rivals, so it can lift only the others.
+    """
     ranks, held_out = fid300.ranks(large, marks), fid300.is_held_out(marks)
+    passed_over, best_case = np.flatnonzero(ranks > CONFIG.compared_in_doubt), ranks.copy()
+    best_case[passed_over] = fid300.ranks(large, [marks[n] for n in passed_over], exhaustive=True)
     rows = {
         "tuning": ranks[~held_out],
         "held-out": ranks[held_out],
         "all": ranks,
-        "of the held-out": ranks[exhaustively],
-        "the same, `--exhaustive`": fid300.ranks(
-            large, [marks[n] for n in exhaustively], exhaustive=True
-        ),
+        "all, the most that `--exhaustive` could reach": best_case,
     }
     for title, found in rows.items():
         yield [f"{len(found)} {title}", f"{np.mean(found == 1):.1%}", f"{np.mean(found <= 12):.1%}"]
@@ -183,9 +186,8 @@ if __name__ == "__main__":
     print_table(
         [*header, "Its peak memory, MB", "KB a reference"], dense_rows(small, splice, sizes)
     )
-    exhaustively = np.flatnonzero(fid300.is_held_out(marks))[:: 40 if quick else 3]
     print_table(
         ["Marks, among 40,000", "Rank-1", "Top 12"],
-        recall_rows(grown(small, splice, 40_000), marks, exhaustively),
+        recall_rows(grown(small, splice, 40_000), marks[:: 10 if quick else 1]),
     )
     print_table([f"At {PAPER_IMAGES:,} images", "ms a mark"], scri_rows(marks))
