@@ -86,6 +86,9 @@ def write(network, library, path):
             quantization.QuantFormat.QOperator,
             op_types_to_quantize=["Conv", "Add", "Relu"],
             per_channel=True,
+            # Clipping the rarest values buys finer steps for the rest.
+            calibrate_method=quantization.CalibrationMethod.Percentile,
+            extra_options={"CalibPercentile": 99.995},
             reduce_range=True,  # Or sums of two products overflow on processors without VNNI
             activation_type=quantization.QuantType.QUInt8,
         )

@@ -66,4 +66,4 @@ class Network:
         return FeatureMap(vectors, weights[..., 0], tread[..., 0])
 
 
-NETWORK = Network("tread.onnx", "b12c334842e712121aa89510214df7f50ab7d9048839dda739459b517e789f4e")
+NETWORK = Network("tread.onnx", "c9c77eee19b029db7704e9c389ed5dbde25b11db84044b554c4e8a734ba32539")
