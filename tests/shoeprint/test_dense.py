@@ -10,6 +10,7 @@ from vestigia.numerics.geometry import moved
 from vestigia.samples.inputs import collect
 from vestigia.samples.sample import Picture, Sample
 from vestigia.shoeprint.dense.method import Dense
+from vestigia.shoeprint.dense.template import render_sole
 from vestigia.synthetic.marks import PPI, draw_mark, turn
 
 
@@ -166,6 +167,12 @@ def test_any_picture_gives_finite_scores_or_a_cause(enrolled, tmp_path, seed):
     assert result.error or np.isfinite([c.score for c in result.candidates]).all()
     outcome = vestigia.Gallery(tmp_path / "gallery").enroll(pixels, ppi=ppi)
     assert len(outcome.added) + len(outcome.failures) == 1
+
+
+def test_a_tiny_reference_does_not_have_its_whole_sheet_enlarged(soles):
+    sheet = np.full((900, 900), 250, np.uint8)
+    sheet[400:460, 400:424] = cv2.resize(soles[0], (24, 60), interpolation=cv2.INTER_AREA)
+    assert max(render_sole(Picture(sheet)).even.pixels.shape) < 1000
 
 
 def test_inspect_measures_the_sole(soles):

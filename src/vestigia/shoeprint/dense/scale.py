@@ -13,8 +13,8 @@ from vestigia.shoeprint.preprocess.mark import LARGEST_MM, Mark
 
 # With nothing to go by, the first pass takes a picture to be this large, whichever is smaller.
 GUESSED_WIDTH_MM, GUESSED_LENGTH_MM = 170, 320
-# Sizes are considered this many steps either way from the likeliest.
-MOST_STEPS = 10
+# Sizes are considered this many steps from that guess: up to a picture about a metre long.
+STEPS_DOWN, STEPS_UP = 16, 8
 OVER_SIZES = (
     "The scale is unknown, so the mark was searched over sizes. Giving it is faster and surer."
 )
@@ -60,8 +60,7 @@ def zoom_priors(
     breadth, length = np.maximum(sides, SMALLEST_PX / first.zoom) / PX_PER_MM
     # In a wide view, some floor round the mark passes for tread.
     usual = config.breadth_mm / max(filled, config.least_filled) ** config.floor_power / breadth
-    nearest = round(math.log(min(usual, config.longest_mm / length) / first.zoom, config.zoom_step))
-    zooms = first.zoom * config.zoom_step ** (nearest + np.arange(-MOST_STEPS, MOST_STEPS + 1))
+    zooms = first.zoom * config.zoom_step ** np.arange(-STEPS_DOWN, STEPS_UP + 1)
     off = np.log(zooms / usual)
     off /= np.where(off < 0, config.narrower_spread, config.broader_spread)
     too_long = np.log(zooms * length / config.longest_mm).clip(0) / config.longer_spread

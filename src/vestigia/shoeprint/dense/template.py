@@ -10,6 +10,7 @@ from vestigia.numerics.geometry import moved
 from vestigia.samples.sample import Picture
 from vestigia.shoeprint.dense.network import NETWORK
 from vestigia.shoeprint.dense.rendering import Canvas, Rendering, evened, render
+from vestigia.shoeprint.preprocess.contrast import BOX_PX
 from vestigia.shoeprint.preprocess.outline import find_sole
 from vestigia.templates import Arrays
 
@@ -34,8 +35,10 @@ def render_sole(picture: Picture) -> Rendering:
     upright = sole.box.to_upright(sole.zoom)
     reach = (np.array(REFERENCE_SHAPE[::-1]) - 1) * NETWORK.stride_px / 2
     corners = moved(sole.box.corners(MARGIN_PX / sole.zoom), upright).clip(-reach, reach)
-    canvas = Canvas.showing(moved(corners, np.linalg.inv(upright)), upright, sole.image)
-    return render(evened(sole.image, sole.zoom), canvas)
+    corners = moved(corners, np.linalg.inv(upright))
+    # Cut out first: a speck that is taken for a sole would have its whole picture hugely enlarged.
+    part = sole.image.around(corners, 2 * BOX_PX / sole.zoom)
+    return render(evened(part, sole.zoom), Canvas.showing(corners, upright, sole.image))
 
 
 def fit_whitening(vectors: Sequence[np.ndarray]) -> dict[str, np.ndarray]:

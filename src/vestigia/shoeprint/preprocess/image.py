@@ -51,6 +51,15 @@ class NormalisedImage:
             shift(-0.5, -0.5) @ stretch @ shift(0.5, 0.5) @ self.matrix,
         )
 
+    def around(self, points: np.ndarray, margin_px: float) -> "NormalisedImage":
+        """The part that holds these points (x, y) and a margin."""
+        left, top = np.floor(points.min(axis=0) - margin_px).clip(0).astype(int)
+        right, bottom = np.ceil(points.max(axis=0) + margin_px).astype(int)
+        part = np.s_[top : bottom + 1, left : right + 1]
+        return NormalisedImage(
+            self.pixels[part], self.usable[part], shift(-left, -top) @ self.matrix
+        )
+
     def filled(self) -> "NormalisedImage":
         """With unusable pixels replaced by the shade around them, so that they leave no edge."""
         if self.usable.all():
