@@ -10,8 +10,6 @@ from platformdirs import user_cache_path
 
 from vestigia.errors import VestigiaError
 
-READ_BYTES = 2**20
-
 
 def cache_folder() -> Path:
     return Path(os.environ.get("VESTIGIA_CACHE") or user_cache_path("vestigia", appauthor=False))
@@ -30,11 +28,7 @@ def cached_file(name: str, make: Callable[[], bytes]) -> Path:
 
 def _is_intact(path: Path, checksum: Path) -> bool:
     try:
-        found = 0
-        with path.open("rb", buffering=0) as file:
-            while piece := file.read(READ_BYTES):
-                found = zlib.crc32(piece, found)
-        return checksum.read_bytes() == b"%d" % found
+        return checksum.read_bytes() == b"%d" % zlib.crc32(path.read_bytes())
     except OSError:
         return False
 

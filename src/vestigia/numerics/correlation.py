@@ -27,9 +27,7 @@ LANES = 16
 @dataclass(frozen=True)
 class Peaks:
     values: np.ndarray  # (references, poses)
-    shifts: (
-        np.ndarray
-    )  # (references, poses, 2): where the probe's first vector lands, (row, column)
+    shifts: np.ndarray  # (references, poses, 2): the (row, column) of the probe's first vector
 
 
 def _cosines_and_sines(size: int, frequencies: int, positions: Shifts) -> np.ndarray:

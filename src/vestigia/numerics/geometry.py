@@ -27,6 +27,12 @@ def grid_points(shape: tuple[int, ...]) -> np.ndarray:
     return np.indices(shape[:2]).reshape(2, -1)[::-1].T.astype(float)
 
 
+def filtered_map(vectors: np.ndarray, down: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """A (rows, columns, channels) map with its rows mixed by `down`, its columns by `across`."""
+    rows, columns, channels = vectors.shape
+    return across @ (down @ vectors.reshape(rows, -1)).reshape(-1, columns, channels)
+
+
 @lru_cache(maxsize=512)
 def _interpolation(count: int, side: int, step: float) -> np.ndarray:
     at = ((np.arange(count) - (count - 1) / 2) * step + (side - 1) / 2).clip(0, side - 1)
@@ -35,6 +41,6 @@ def _interpolation(count: int, side: int, step: float) -> np.ndarray:
 
 def resampled_map(vectors: np.ndarray, shape: tuple[int, int], step: float) -> np.ndarray:
     """A (rows, columns, channels) map read bilinearly at every `step`, about its middle."""
-    rows, columns, channels = vectors.shape
-    shorter = _interpolation(shape[0], rows, step) @ vectors.reshape(rows, -1)
-    return _interpolation(shape[1], columns, step) @ shorter.reshape(-1, columns, channels)
+    rows, columns, _ = vectors.shape
+    down, across = _interpolation(shape[0], rows, step), _interpolation(shape[1], columns, step)
+    return filtered_map(vectors, down, across)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from vestigia.numerics.covariance import unit_length, whitening
-from vestigia.numerics.geometry import moved
+from vestigia.numerics.geometry import filtered_map, moved
 from vestigia.samples.sample import Picture
 from vestigia.shoeprint.dense.network import NETWORK
 from vestigia.shoeprint.dense.rendering import Canvas, Rendering, evened, render
@@ -65,11 +65,10 @@ def _halving(coarse_side: int, side: int) -> np.ndarray:
     return np.sinc(apart) * np.sinc(np.clip(apart / 4, -1, 1)) / 2
 
 
-def halved(vectors: np.ndarray, shape: tuple[int, int] = COARSE_SHAPE) -> np.ndarray:
-    """A map reduced to half its resolution, and centred on one of `shape`."""
-    rows, columns, channels = vectors.shape
-    shorter = _halving(shape[0], rows) @ vectors.reshape(rows, -1)
-    return _halving(shape[1], columns) @ shorter.reshape(-1, columns, channels)
+def halved(vectors: np.ndarray) -> np.ndarray:
+    """A map reduced to half its resolution, and centred on one of `COARSE_SHAPE`."""
+    down, across = map(_halving, COARSE_SHAPE, vectors.shape[:2])
+    return filtered_map(vectors, down, across)
 
 
 def as_bytes(vectors: np.ndarray) -> np.ndarray:
