@@ -15,11 +15,15 @@ demo: $(VENV)/installed
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest -n 2
 
-lint: $(VENV)/installed-dev
+lint: $(VENV)/installed-dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	npm run --silent lint
+
+node_modules: package.json
+	npm install --no-audit --no-fund
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,5 +1,8 @@
 // Points are [x, y], boxes [left, top, right, bottom], and maps are DOMMatrix objects.
 
+/** @typedef {number[]} Point */
+/** @typedef {number[]} Box */
+
 export const MM_PER_INCH = 25.4;
 
 /** From the rows of a 2 × 3 or 3 × 3 matrix. */
@@ -11,6 +14,7 @@ export const toRows = ({ a, b, c, d, e, f }) => [
   [b, d, f],
 ];
 
+/** @type {(matrix: DOMMatrix, point: Point) => Point} */
 export function apply(matrix, [x, y]) {
   const point = matrix.transformPoint({ x, y });
   return [point.x / point.w, point.y / point.w];
@@ -18,19 +22,24 @@ export function apply(matrix, [x, y]) {
 
 export const shift = (x, y) => new DOMMatrix().translate(x, y);
 
+/** @type {(centre: Point, matrix: DOMMatrix) => DOMMatrix} */
 export const around = ([x, y], matrix) => shift(x, y).multiply(matrix).translate(-x, -y);
 
 export const anticlockwise = (angleDeg) => new DOMMatrix().rotate(-angleDeg);
 
+/** @type {(...ends: Point[]) => number} */
 export const distance = ([x1, y1], [x2, y2]) => Math.hypot(x2 - x1, y2 - y1);
 
+/** @type {(a: Point, b: Point, share?: number) => Point} */
 export const between = ([x1, y1], [x2, y2], share = 0.5) => [
   x1 + (x2 - x1) * share,
   y1 + (y2 - y1) * share,
 ];
 
+/** @type {(box: Box) => Point} */
 export const centre = ([left, top, right, bottom]) => between([left, top], [right, bottom]);
 
+/** @type {(box: Box) => Point[]} */
 export const corners = ([left, top, right, bottom]) => [
   [left, top],
   [right, top],

@@ -39,7 +39,7 @@ async function show() {
     name = await firstScreen();
     history.replaceState(null, "", `#/${name}`);
   }
-  for (const link of document.querySelectorAll("nav a")) {
+  for (const link of document.querySelector("nav").querySelectorAll("a")) {
     link.href = `#/${link.dataset.screen}`;
     link.ariaCurrent = link.dataset.screen === name ? "page" : null;
   }

@@ -40,7 +40,7 @@ export const guarded =
   };
 
 /** A modal form. It closes once `submit` succeeds; a failure is shown and nothing typed is lost. */
-export function ask({ title, body, action, danger = false, wide = false, submit, extra }) {
+export function ask({ title, body, action, danger = false, wide = false, submit, extra = null }) {
   const problem = h("p.problem", { role: "alert" });
   const confirm = h(danger ? "button.danger" : "button.primary", action);
   const cancel = h("button", { type: "button", onclick: () => dialog.close() }, "Cancel");

@@ -11,6 +11,7 @@ const [FIRST_POLL_MS, POLL_MS] = [20, 250];
 export const tasks = [];
 export const taskEvents = new EventTarget();
 
+/** @type {(task: any) => boolean} */
 export const isActive = ({ status }) => status === "waiting" || status === "running";
 
 export function update(task, changes) {

@@ -15,6 +15,7 @@ export const ring = ([cx, cy], r = 7) =>
 export const grip = ([x, y]) =>
   svg("rect", { class: "grip", x: x - 4, y: y - 4, width: 8, height: 8 });
 
+/** @type {(at: number[], text: string) => SVGElement} */
 export const label = ([x, y], text) => svg("text", { x, y: y - 14 }, text);
 
 /** A gesture that drags whichever of the photograph's `points` is under the pointer, if any is. */

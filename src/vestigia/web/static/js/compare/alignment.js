@@ -13,7 +13,9 @@ export class Alignment extends EventTarget {
   /** `draft.matrix` holds the examiner's alignment, or null while the method's stands. */
   constructor(methodsRows, draft, probe) {
     super();
-    Object.assign(this, { methodsRows, draft, probe });
+    this.methodsRows = methodsRows;
+    this.draft = draft;
+    this.probe = probe;
   }
 
   get matrix() {

@@ -105,6 +105,7 @@ export async function compareScreen(signal, id = session.search, ...wanted) {
     // Until the next pair is ready, nothing can be concluded on the last one's pictures.
     area.inert = panel.inert = true;
     current = null;
+    /** @type {any} */
     const opened = await openPair(part, candidate, linked, signal).catch((error) => ({ error }));
     if (signal.aborted) return;
     current = opened.error ? null : opened;

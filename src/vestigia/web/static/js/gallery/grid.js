@@ -96,7 +96,8 @@ export function sampleGrid({ gallery, selected, onSelect, onOpen, signal }) {
   }
 
   element.onscroll = () => {
-    timer ??= setTimeout(() => {
+    if (timer) return;
+    timer = setTimeout(() => {
       timer = null;
       draw();
     }, SETTLE_MS);
