@@ -6,6 +6,10 @@ import sys
 import time
 from pathlib import Path
 
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+IMAGES = DOCS / "images"
+
 
 def data_folder(name):
     if "VESTIGIA_DATA" not in os.environ:

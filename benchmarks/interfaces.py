@@ -1,9 +1,9 @@
 """Every feature of every kind through the library, a cold command and the page. Simulated data.
 
-python benchmarks/interfaces.py [KIND...] [--quick]
+python -m benchmarks.interfaces [KIND...] [--quick]
 
 The page's time is that of its requests to a running server, uploads included.
-page_speed.py adds the browser's share.
+web/speed.py adds the browser's share.
 """
 
 import argparse
@@ -19,16 +19,14 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
-from common import print_table, seconds
 
 import vestigia
+from benchmarks.common import print_table, seconds
+from rigs.driver import serving
 from vestigia import Gallery, registry
 from vestigia.report.search import search_page
 from vestigia.samples.inputs import collect
 from vestigia.synthetic.export import write_samples
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from web.driver import serving
 
 SIZES = 6, 60
 LABELLED, FMR = 4, 0.2  # The fewest probes that support this rate in the smaller gallery

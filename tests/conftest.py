@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import registry
 from vestigia.cli import main
 
@@ -25,7 +25,7 @@ def private_cache(tmp_path_factory):
     """A model cached by other code must not stand in for the one under test."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VESTIGIA_CACHE", str(tmp_path_factory.mktemp("cache")))
-        patch.setitem(registry.KINDS, toy.KIND.name, "toy:KIND")
+        patch.setitem(registry.KINDS, toy.KIND.name, "rigs.toy:KIND")
         yield
 
 

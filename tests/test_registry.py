@@ -1,6 +1,6 @@
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import VestigiaError, registry
 
 
@@ -8,7 +8,7 @@ def test_another_package_adds_a_method_through_an_entry_point(tmp_path, monkeypa
     package = tmp_path / "other-1.0.dist-info"
     package.mkdir()
     (package / "METADATA").write_text("Metadata-Version: 2.1\nName: other\nVersion: 1.0\n")
-    (package / "entry_points.txt").write_text("[vestigia.methods]\nvein.mine = toy:Plain\n")
+    (package / "entry_points.txt").write_text("[vestigia.methods]\nvein.mine = rigs.toy:Plain\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert registry.choose("vein", "mine").method is toy.Plain
     with pytest.raises(VestigiaError, match=r"choose from dense, scri, sift$"):

@@ -2,8 +2,9 @@ import subprocess
 import sys
 
 import pytest
-import toy
 from PIL import Image
+
+from rigs import toy
 
 
 @pytest.fixture

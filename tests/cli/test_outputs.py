@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 import pytest
-import toy
 
+from rigs import toy
 from vestigia.cache import cached_file
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError
 from vestigia.method import Scores
 from vestigia.samples.inputs import collect

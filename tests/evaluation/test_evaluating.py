@@ -1,6 +1,7 @@
 import pytest
-import toy
 from PIL import Image
+
+from rigs import toy
 
 
 def manifest(path, rows):

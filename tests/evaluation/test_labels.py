@@ -1,6 +1,6 @@
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError
 from vestigia.evaluation.labels import check_labels
 

@@ -1,4 +1,4 @@
-"""Values from bob.bio.base 8.1.1 and lir 1.3.1, as benchmarks/evaluation_peers.py prints them."""
+"""Values from bob.bio.base 8.1.1 and lir 1.3.1, as benchmarks/evaluation/peers.py prints them."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""A seeded share of the steps; benchmarks/reliability.py tries them all."""
+"""A seeded share of the steps; benchmarks/gallery/crashes.py tries them all."""
 
 import os
 import random
@@ -7,9 +7,8 @@ import time
 from functools import partial
 
 import pytest
-import toy
-from gallery import crashes
 
+from rigs import crashes, toy
 from vestigia import Gallery
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="forks and kills")

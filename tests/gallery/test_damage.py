@@ -5,8 +5,8 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, InputError, VestigiaError
 from vestigia.api import Edit
 from vestigia.gallery.enrolment import extraction

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, InputError, VestigiaError
 from vestigia.api import Edit
 from vestigia.report.case import case_page

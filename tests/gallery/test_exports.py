@@ -7,9 +7,9 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-import toy
 from PIL import Image
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError
 from vestigia.errors import SubjectClash
 

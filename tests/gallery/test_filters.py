@@ -4,8 +4,8 @@ import random
 
 import numpy as np
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError
 from vestigia.api import Edit
 from vestigia.gallery.enrolment import extraction

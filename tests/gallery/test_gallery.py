@@ -2,8 +2,8 @@ import shutil
 
 import numpy as np
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError, compare
 from vestigia.gallery.enrolment import extraction
 

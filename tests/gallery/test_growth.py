@@ -4,8 +4,8 @@ import pickle
 
 import numpy as np
 import pytest
-import toy
 
+from rigs import toy
 from vestigia.gallery.cluster.compact import CompactScores
 from vestigia.gallery.results import Entry
 from vestigia.gallery.search.entries import Entries

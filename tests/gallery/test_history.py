@@ -1,8 +1,8 @@
 import itertools
 
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError
 
 

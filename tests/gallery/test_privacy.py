@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import toy
-from gallery import crashes
 
+from rigs import crashes, toy
 from vestigia import Gallery, VestigiaError
 from vestigia.registry import draw, find_kind
 from vestigia.samples.inputs import collect_one

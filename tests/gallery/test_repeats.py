@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery
 from vestigia.gallery.search import repeats
 from vestigia.synthetic.marks import PPI, draw_reference

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError
 from vestigia.method import Scores
 

@@ -6,22 +6,23 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery, VestigiaError
 from vestigia.gallery.enrolment import extraction
 from vestigia.gallery.storage import store
 
-TOY_COMMAND = "from vestigia import cli, registry; registry.KINDS['toy'] = 'toy:KIND'; cli.main()"
+TOY_COMMAND = (
+    "from vestigia import cli, registry; registry.KINDS['toy'] = 'rigs.toy:KIND'; cli.main()"
+)
 
 
 def start(*arguments, **environment):
     return subprocess.Popen(
         [sys.executable, "-c", TOY_COMMAND, *map(str, arguments)],
-        env=os.environ | environment | {"PYTHONPATH": str(Path(toy.__file__).parent)},
+        env=os.environ | environment | {"PYTHONPATH": os.pathsep.join(sys.path)},
         stdout=subprocess.PIPE,
     )
 

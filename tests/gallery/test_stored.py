@@ -7,9 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-import toy
-from gallery import crashes
 
+from rigs import crashes, toy
 from vestigia import Gallery, VestigiaError
 from vestigia.report.case import case_page
 

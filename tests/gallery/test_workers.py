@@ -8,11 +8,10 @@ from dataclasses import replace
 from pkgutil import resolve_name
 
 import pytest
-import toy
 from distributed import Client
-from gallery import dask_rig
 
 import vestigia
+from rigs import dask_rig, toy
 from vestigia import Gallery, VestigiaError
 from vestigia.gallery.cluster import scheduler as cluster
 from vestigia.gallery.cluster import workers
@@ -107,7 +106,7 @@ def test_a_worker_killed_midway_changes_nothing(rig, local, tmp_path, stage):
 @pytest.fixture
 def segmented(tmp_path, monkeypatch):
     """Five segments, which count as a large gallery."""
-    monkeypatch.setitem(vestigia.registry.KINDS, "split", "gallery.split_toy:KIND")
+    monkeypatch.setitem(vestigia.registry.KINDS, "split", "rigs.split_toy:KIND")
     monkeypatch.setattr(extraction, "SEGMENT_SAMPLES", 8)
     monkeypatch.setattr(workers, "RUN_REFERENCES", 10)
     gallery = Gallery(tmp_path / "segmented", "split")
@@ -195,14 +194,16 @@ def test_another_version_is_refused(rig, local):
     versions = (set_to.format("__version__", v) for v in ("0.0.1", vestigia.__version__))
     with on_workers(rig, *versions), pytest.raises(VestigiaError, match=r"runs Vestigia 0\.0\.1"):
         found(shared)
-    versions = (f"import toy; toy.Plain.version = {n}" for n in (2, 1))
+    versions = (f"from rigs import toy; toy.Plain.version = {n}" for n in (2, 1))
     with on_workers(rig, *versions), pytest.raises(VestigiaError, match="another version of"):
         Gallery(local.path.with_name("new"), "toy", "plain", scheduler=rig.address).enroll(PROBES)
 
 
 def test_other_networks_are_refused(rig, local):
     shared = Gallery(local.path, scheduler=rig.address)
-    networks = (f"import toy; toy.Plain.networks = lambda *_: {d}" for d in (("other",), ()))
+    networks = (
+        f"from rigs import toy; toy.Plain.networks = lambda *_: {d}" for d in (("other",), ())
+    )
     with on_workers(rig, *networks):
         for job in lambda: found(shared), lambda: shared.enroll(PROBES):
             with pytest.raises(VestigiaError, match=r"worker tcp://127.* other networks"):

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import ExifTags
-from samples import files
 
+from rigs import files
 from vestigia import Gallery
 from vestigia.samples.sample import Picture
 

@@ -3,8 +3,8 @@ import shutil
 import unicodedata
 
 import pytest
-import toy
 
+from rigs import toy
 from vestigia import Gallery
 from vestigia.samples import gathered
 from vestigia.samples.inputs import collect

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
-from samples import files
-from samples.files import exif, saved
 
+from rigs import files
+from rigs.files import exif, saved
 from vestigia import InputError, VestigiaError
 from vestigia.samples import grey, memory
 from vestigia.samples.decode import decode, encode_array

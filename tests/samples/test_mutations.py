@@ -1,7 +1,8 @@
-"""A few mutations of each sort; benchmarks/reliability_fuzz.py tries many."""
+"""A few mutations of each sort; benchmarks/gallery/fuzz.py tries many."""
 
 import pytest
-from samples.mutations import Targets
+
+from rigs.mutations import Targets
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")

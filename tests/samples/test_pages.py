@@ -5,10 +5,9 @@ import io
 import numpy as np
 import pypdfium2 as pdfium
 import pytest
-import toy
 from PIL import Image
-from samples import files
 
+from rigs import files, toy
 from vestigia import Gallery, InputError
 from vestigia.samples.decode import decode
 

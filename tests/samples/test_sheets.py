@@ -4,10 +4,10 @@ import zipfile
 
 import openpyxl
 import pytest
-import toy
 import xlwt
 from odf import opendocument, table, text
 
+from rigs import toy
 from vestigia import Gallery, InputError
 from vestigia.samples.inputs import collect, gather
 

@@ -10,8 +10,8 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from samples import files
 
+from rigs import files
 from vestigia import InputError
 from vestigia.samples.decode import decode, page_count
 

@@ -1,7 +1,6 @@
 import pytest
-import toy
-from web import driver
 
+from rigs import driver, toy
 from vestigia import Gallery
 
 

@@ -9,10 +9,10 @@ import zlib
 
 import numpy as np
 import pytest
-import toy
 from PIL import Image
-from web.driver import serving
 
+from rigs import toy
+from rigs.driver import serving
 from vestigia import Gallery
 from vestigia.errors import VestigiaError
 from vestigia.gallery.journal import Journal

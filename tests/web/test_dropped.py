@@ -1,8 +1,8 @@
 """Which dropped file each row of a sheet means."""
 
 import pytest
-import toy
 
+from rigs import toy
 from vestigia.web.dropped import Dropped
 from vestigia.web.schemas import NewEnrolment
 

@@ -4,11 +4,10 @@ import threading
 import zipfile
 
 import pytest
-import toy
 from PIL import Image
 from playwright.sync_api import expect
-from web import driver
 
+from rigs import driver, toy
 from vestigia import Gallery
 
 

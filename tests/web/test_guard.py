@@ -6,8 +6,8 @@ import tempfile
 
 import httpx2
 import pytest
-import toy
 
+from rigs import toy
 from vestigia.web.uploads import FOLDER_PREFIX, private_folder
 
 

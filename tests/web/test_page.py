@@ -7,11 +7,10 @@ import re
 import cv2
 import numpy as np
 import pytest
-import toy
 from PIL import Image
 from playwright.sync_api import expect
-from web import driver
 
+from rigs import driver, toy
 from vestigia import Gallery
 from vestigia.registry import draw, find_kind
 from vestigia.samples.inputs import collect_one

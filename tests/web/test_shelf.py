@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-import toy
-from web.driver import Api, serving
 
+from rigs import toy
+from rigs.driver import Api, serving
 from vestigia import Gallery
 
 STORED = Path(__file__).parents[1] / "gallery" / "stored"

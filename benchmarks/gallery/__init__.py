@@ -1,0 +1,1 @@
+"""The gallery itself: crashes, growth, edits and several machines."""
