@@ -11,9 +11,9 @@ from vestigia.api import Gallery
 from vestigia.errors import InputError
 from vestigia.evaluation import Evaluation
 from vestigia.evaluation.figures import figure_rows
+from vestigia.pictures import contact_sheet, reduced
 from vestigia.report import plots
 from vestigia.report.page import render
-from vestigia.report.pictures import contact_sheet, reduced
 from vestigia.samples.source import SampleSource
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vestigia import __version__
 from vestigia.outputs import Sort
-from vestigia.report.pictures import data_uri
+from vestigia.pictures import data_uri
 
 HEAD_CHARACTERS = 2**16
 # As `base.html` has begun in every release.

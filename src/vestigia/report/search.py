@@ -12,8 +12,8 @@ from vestigia.gallery.search.comparing import Comparison
 from vestigia.gallery.search.searcher import Searcher
 from vestigia.method import Method, Pose
 from vestigia.numerics.threads import parallel_map
+from vestigia.pictures import align, contact_sheet
 from vestigia.report.page import render
-from vestigia.report.pictures import align, contact_sheet
 from vestigia.samples.sample import Sample
 
 Pictures = dict[str, np.ndarray]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from fastapi import Response
 
-from vestigia.report.pictures import ink, printed, reduced
+from vestigia.pictures import ink, printed, reduced
 from vestigia.samples.sample import Picture
 
 THUMBNAIL_PX = 320

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
-from vestigia.report.pictures import as_jpeg, contact_sheet
+from vestigia.pictures import as_jpeg, contact_sheet
 from vestigia.web import schemas
 from vestigia.web.jobs import Job, Run
 from vestigia.web.routes.answers import JPEG, THUMBNAIL_PX, jpeg

@@ -5,8 +5,8 @@ from typing import Annotated
 import numpy as np
 from fastapi import APIRouter, Path, Query, Request, Response
 
+from vestigia.pictures import as_jpeg, reduced
 from vestigia.registry import KINDS, find_kind
-from vestigia.report.pictures import as_jpeg, reduced
 from vestigia.samples.decode import page_count
 from vestigia.samples.preparation import lay_out
 from vestigia.samples.recipe import Recipe

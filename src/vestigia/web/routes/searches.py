@@ -7,13 +7,13 @@ import numpy as np
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 
+from vestigia import pictures
 from vestigia.casework.history import History
 from vestigia.casework.records import Conclusion
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
 from vestigia.gallery.search.filters import Where
 from vestigia.method import Pose, SearchOptions
-from vestigia.report import pictures
 from vestigia.samples.sample import Picture, Sample
 from vestigia.web import schemas
 from vestigia.web.dropped import one_sample

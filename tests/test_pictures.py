@@ -2,7 +2,7 @@ import numpy as np
 
 from vestigia.method import Pose
 from vestigia.numerics.geometry import shift
-from vestigia.report.pictures import align
+from vestigia.pictures import align
 from vestigia.samples.sample import Picture
 from vestigia.synthetic.marks import draw_reference
 
