@@ -6,12 +6,15 @@ from PIL import Image
 
 from vestigia.method import DrawnSet, Inspection, Kind, Method, Scores
 from vestigia.numerics.covariance import unit_length
+from vestigia.options import UPRIGHT
 from vestigia.samples.sample import Picture, Sample
 
 KIND = Kind("toy", {"centred": "rigs.toy:Centred", "plain": "rigs.toy:Plain"}, draw="rigs.toy:draw")
 
 
 class Plain(Method):
+    upright = UPRIGHT
+
     def describe(self, sample):
         small = cv2.resize(sample.picture.pixels, (8, 8), interpolation=cv2.INTER_AREA)
         return {"vector": unit_length(small.ravel() - small.mean())}

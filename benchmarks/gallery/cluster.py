@@ -26,8 +26,11 @@ from vestigia.samples.inputs import collect
 LOCAL_S = 8
 WARMING_MARKS = 4
 LONE_MARKS, LONE_ROUNDS = 4, 3
-UPRIGHT = SearchOptions(upright=True)
-LONE_OPTIONS = {"`--upright --no-mirror`": SearchOptions(True, False), "any pose": SearchOptions()}
+UPRIGHT = SearchOptions({"upright": True})
+LONE_OPTIONS = {
+    "`--upright --no-mirror`": SearchOptions({"upright": True, "mirror": False}),
+    "any pose": SearchOptions(),
+}
 
 
 def searched(gallery, marks, options=UPRIGHT, progress=no_progress):

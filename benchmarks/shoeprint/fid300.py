@@ -85,7 +85,7 @@ def turned_thirds(references):
 def ranks(opened, probes, **options):
     """The true subject's rank for each probe. Ties and failures count against it."""
     searcher, found = opened.searcher(), []
-    for scored in searcher.score_all(collect(probes), SearchOptions(**options), lambda *_: None):
+    for scored in searcher.score_all(collect(probes), SearchOptions(options), lambda *_: None):
         if scored.error:
             found.append(len(searcher.subjects))
         else:

@@ -7,13 +7,13 @@ import numpy as np
 
 from benchmarks.common import print_table, seconds
 from benchmarks.shoeprint import fid300
-from vestigia.method import SearchOptions
 from vestigia.numerics import correlation
 from vestigia.numerics.threads import parallel_list
 from vestigia.shoeprint.dense.coarse import COLUMN_SHIFTS, GRID, REFERENCES_AT_ONCE
 from vestigia.shoeprint.dense.config import CONFIG
 from vestigia.shoeprint.dense.hypotheses import hypotheses
 from vestigia.shoeprint.dense.locating import locate
+from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.preprocess.mark import read_mark
 
 # The time of `matchTemplate` is proportional to the references, so this many are timed.
@@ -68,7 +68,7 @@ def row(references, poses):
 
 
 def rows(searcher, mark):
-    for options in SearchOptions(upright=True, mirror=False), SearchOptions():
+    for options in Request(upright=True, mirror=False), Request():
         tread = locate(mark, options.upright, CONFIG)
         poses = hypotheses(mark, tread, searcher.method.model, options, CONFIG)
         yield row(searcher.references.stack("coarse"), np.stack([each.coarse for each in poses]))

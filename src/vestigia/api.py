@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from vestigia.casework.history import History
 from vestigia.casework.reopening import PastSearch
@@ -39,7 +39,9 @@ DEFAULT_FMR = 0.01
 class Gallery(Collection):
     """Enrolled samples of one kind, kept in the folder `path`, which the first `enroll` creates.
 
-    `kind` and `method` choose what a new gallery is; an existing one must agree with them.
+    `kind`, `method` (a name or a class) and its `options` choose what a new gallery is; an existing
+    one must agree with them. The verbs that search take as keywords the options that one search can
+    set, such as `upright=True` and `mirror=False`.
     Inputs are images, folders, manifests or arrays, one or many. `scheduler` is the address of
     a Dask scheduler, whose workers then do the extracting and the searching.
     """
@@ -52,19 +54,18 @@ class Gallery(Collection):
         where: Where = None,
         ppi: float | None = None,
         recipe: RecipeInput | None = None,
-        upright: bool = False,
-        mirror: bool = True,
         record: bool = False,
         case: str = "",
         progress: Progress = no_progress,
+        **options: Any,
     ) -> builtins.list[SearchResult]:
         """One result for each probe, in input order. A probe that failed has an `error`.
 
         Only references that pass every test of `where` are searched. `record`, or a `case`, adds
         each search to the history, with a copy of its probe.
         """
-        sources, options = collect(inputs, ppi=ppi, recipe=recipe), SearchOptions(upright, mirror)
-        results = list(self.search_each(sources, options, top=top, where=where, progress=progress))
+        sources, asked = collect(inputs, ppi=ppi, recipe=recipe), SearchOptions(options)
+        results = list(self.search_each(sources, asked, top=top, where=where, progress=progress))
         if record or case:
             History(self).add_searches([each for each in results if not each.error], case=case)
         return results
@@ -104,21 +105,19 @@ class Gallery(Collection):
         b: Inputs,
         *,
         ppi: float | None = None,
-        upright: bool = False,
-        mirror: bool = True,
+        **options: Any,
     ) -> Comparison:
         """Score the probe `a` against the reference `b`, with this gallery's model."""
-        searcher, options = self.searcher(), SearchOptions(upright, mirror)
-        return compare_with(searcher.kind, searcher.method, a, b, ppi, options)
+        searcher = self.searcher()
+        return compare_with(searcher.kind, searcher.method, a, b, ppi, SearchOptions(options))
 
     def link(
         self,
         *,
         top: int = DEFAULT_LINKS,
         where: Where = None,
-        upright: bool = False,
-        mirror: bool = True,
         progress: Progress = no_progress,
+        **options: Any,
     ) -> Links:
         """The pairs of enrolled subjects that most likely share a source, best first."""
         _check_top(top)
@@ -128,23 +127,22 @@ class Gallery(Collection):
             raise VestigiaError(
                 f"{self.path} has one subject{passing}, so there is nothing to link"
             )
-        return link(snapshot, SearchOptions(upright, mirror), top, progress)
+        return link(snapshot, SearchOptions(options), top, progress)
 
     def evaluate(
         self,
         inputs: Inputs,
         *,
         ppi: float | None = None,
-        upright: bool = False,
-        mirror: bool = True,
         exhaustive: bool = False,
         progress: Progress = no_progress,
+        **options: Any,
     ) -> "Evaluation":
         """The error rates of `search` on labelled probes. `exhaustive` skips any shortlist."""
         from vestigia.evaluation.trials import Probes, evaluate
 
-        probes, options = Probes.collect(inputs, ppi), SearchOptions(upright, mirror, exhaustive)
-        return evaluate(self.snapshot(), probes, options, progress)
+        probes, asked = Probes.collect(inputs, ppi), SearchOptions(options, exhaustive)
+        return evaluate(self.snapshot(), probes, asked, progress)
 
     def calibrate(
         self,
@@ -152,20 +150,16 @@ class Gallery(Collection):
         *,
         fmr: float = DEFAULT_FMR,
         ppi: float | None = None,
-        upright: bool = False,
-        mirror: bool = True,
         progress: Progress = no_progress,
+        **options: Any,
     ) -> "Calibrated":
         """Store a threshold for this false-match rate, from labelled probes. Freezes the model."""
         from vestigia.evaluation.decisions import calibrate
         from vestigia.evaluation.trials import Probes
 
-        probes, options = (
-            Probes.collect(inputs, ppi),
-            SearchOptions(upright, mirror, exhaustive=True),
-        )
+        probes, asked = Probes.collect(inputs, ppi), SearchOptions(options, exhaustive=True)
         snapshot = self.snapshot()
-        made = calibrate(snapshot, probes, fmr, options, progress)
+        made = calibrate(snapshot, probes, fmr, asked, progress)
         detail = {"fmr": fmr, "threshold": made.threshold, "probes": len(made.trials.counted)}
         self.store_calibration(snapshot, made.calibration.as_stored(), detail)
         return made
@@ -236,7 +230,8 @@ def _results(
 
     searcher = snapshot.searcher
     calibration, conditions = Calibration.of(snapshot), snapshot.conditions(options)
+    used = searcher.method.search_options(options)
     for scored in searcher.score_each(sources, options):
         result = searcher.rank(scored, options.wanted)
         result = replace(result, conditions=conditions, notes=snapshot.notes + result.notes)
-        yield calibration.judge(result, options, searcher.sample_counts) if calibration else result
+        yield calibration.judge(result, used, searcher.sample_counts) if calibration else result

@@ -1,25 +1,30 @@
 """The interface that every method implements, and what a kind declares."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from vestigia.options import Options, checked, declared_by
 from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays, Block, References
 
 
 @dataclass(frozen=True)
 class SearchOptions:
-    upright: bool = False
-    mirror: bool = True
+    # Those of the method's own options that this search sets, such as `upright`.
+    chosen: Options = field(default_factory=dict)
     # No shortlist: each score then depends on its own pair and the model, and on nothing else.
     exhaustive: bool = False
     # A method with a shortlist compares at least this many of the best references closely.
     wanted: int = 1
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.chosen.items()), self.exhaustive, self.wanted))
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,8 @@ class Inspection:
 class Method(ABC):
     """One way to match a kind: sample → features → template → scores.
 
-    An instance is its model and nothing else, and is called from several threads at once.
+    An instance is its model and options and nothing else, and is called from several threads at
+    once. Each `Option` among its attributes can be set by users.
     It raises `InputError` for a sample that it cannot use.
     """
 
@@ -80,6 +86,32 @@ class Method(ABC):
 
     def __init__(self, model: Arrays | None = None) -> None:
         self.model: Arrays = model or {}
+
+    @classmethod
+    def made(cls, model: Arrays | None, options: Options) -> Self:
+        """An instance whose options are set before its `__init__` runs."""
+        method = cls.__new__(cls)
+        vars(method).update(checked(cls, options))
+        cls.__init__(method, model)
+        return method
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The value of each of its options."""
+        return {name: getattr(self, name) for name in declared_by(type(self))}
+
+    def for_search(self, options: SearchOptions) -> Self:
+        """With the options that one search sets."""
+        if not options.chosen:
+            return self
+        method = copy.copy(self)
+        vars(method).update(checked(type(self), options.chosen, for_search=True))
+        return method
+
+    def search_options(self, options: SearchOptions) -> dict[str, Any]:
+        """The value in one search of each option that a search can set."""
+        declared, values = declared_by(type(self)), self.for_search(options).options
+        return {name: value for name, value in values.items() if declared[name].per_search}
 
     @classmethod
     def networks(cls) -> tuple[str, ...]:
@@ -168,7 +200,7 @@ class Kind:
 
     name: str
     methods: Mapping[str, str]  # The default first
-    draw: str  # A function from a seed to a `DrawnSet`
+    draw: str = ""  # A function from a seed to a `DrawnSet`
     # A resolution tag is believed only if it puts an image's longer side in this range.
     plausible_mm: tuple[float, float] = (0, math.inf)
     # Printed with every result.

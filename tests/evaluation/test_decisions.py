@@ -138,13 +138,18 @@ def test_a_model_that_changes_while_calibrating_gets_no_threshold(tmp_path):
 
 def test_a_threshold_belongs_to_its_search_options(gallery, monkeypatch):
     used, prepare = set(), toy.Plain.prepare
-    monkeypatch.setattr(toy.Plain, "prepare", lambda m, s, o: used.add(o) or prepare(m, s, o))
+
+    def watched(method, sample, options):
+        used.add((method.upright, options.exhaustive))
+        return prepare(method, sample, options)
+
+    monkeypatch.setattr(toy.Plain, "prepare", watched)
     gallery.calibrate(probes(), upright=True)
     gallery.verify("s1", toy.sample(1, 9))
-    assert [(o.upright, o.mirror, o.exhaustive) for o in used] == [(True, True, True)]
+    assert used == {(True, True)}
     (same,), (other,) = (gallery.search(toy.sample(1, 9), upright=u) for u in (True, False))
     assert (same.candidates[0].passes, other.candidates[0].passes) == (True, None)
-    assert "upright only" in other.notes[0]
+    assert "upright=true" in other.notes[0]
     assert gallery.evaluate(probes([9]), upright=True).threshold_source == "calibration"
     assert gallery.evaluate(probes([9])).threshold_source == "eer"
 

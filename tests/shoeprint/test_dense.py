@@ -25,8 +25,8 @@ def degrees_apart(a, b):
 
 def scores(gallery, picture, **options):
     searcher = gallery.searcher()
-    probe = searcher.method.prepare(Sample((picture,)), SearchOptions(**options))
-    return searcher.by_subject(searcher.method.score(probe, searcher.references).values)
+    found = searcher.score_sample(Sample((picture,)), SearchOptions(options))
+    return searcher.by_subject(found.values)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -104,12 +104,12 @@ def test_a_shared_ruler_does_not_lift_a_wrong_reference(enrolled, soles):
 
 
 def test_an_exhaustive_score_depends_on_its_pair_alone(enrolled, soles):
-    searcher, options = enrolled().searcher(), SearchOptions(upright=True, exhaustive=True)
+    searcher, options = enrolled().searcher(), SearchOptions({"upright": True}, exhaustive=True)
     (source,) = collect(draw_mark(soles[9], np.random.default_rng(0), 12), ppi=PPI)
     whole = searcher.score(source, options).scores.values
     few = searcher.only(np.array([2, 5])).score(source, options).scores.values
     np.testing.assert_allclose(few, whole[[2, 5]], rtol=1e-4)
-    ordinary = searcher.score(source, SearchOptions(upright=True)).scores.values
+    ordinary = searcher.score(source, SearchOptions({"upright": True})).scores.values
     np.testing.assert_allclose(ordinary, whole, rtol=1e-4)
 
 
@@ -117,7 +117,12 @@ def test_as_many_references_as_are_wanted_get_real_scores(enrolled, soles, monke
     monkeypatch.setattr(Dense, "config", replace(Dense.config, shortlisted=5, compared_in_doubt=2))
     (source,) = collect(draw_mark(soles[9], np.random.default_rng(0)), ppi=PPI)
     for wanted, close in (1, 2), (9, 9):
-        found = enrolled().searcher().score(source, SearchOptions(True, wanted=wanted)).scores
+        found = (
+            enrolled()
+            .searcher()
+            .score(source, SearchOptions({"upright": True}, wanted=wanted))
+            .scores
+        )
         assert found.close.sum() == close
         assert found.values[~found.close].max() < found.values[found.close].min()
 

@@ -61,13 +61,14 @@ def link(
     where: options.Where = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
+    option: options.MethodOptions = None,
     json: options.Json = False,
 ) -> None:
     """List the pairs of enrolled subjects that most likely share a source, such as one sole."""
     opened = vestigia.Gallery(gallery)
     with output.progress_bars() as progress:
         links = opened.link(
-            top=top, where=where, upright=upright, mirror=not no_mirror, progress=progress
+            top=top, where=where, progress=progress, **options.chosen(option, upright, no_mirror)
         )
     for note in links.notes:
         output.say(note)

@@ -30,6 +30,7 @@ def enroll(
     ],
     kind: options.KindName = None,
     method: options.MethodName = None,
+    option: options.MethodOptions = None,
     subject: Annotated[str | None, typer.Option(help="The subject of every input.")] = None,
     ppi: options.Ppi = None,
     recipe: Annotated[
@@ -43,7 +44,9 @@ def enroll(
     json: options.Json = False,
 ) -> None:
     """Add samples to a gallery, creating it if need be."""
-    opened = vestigia.Gallery(gallery, kind, method, scheduler=scheduler)
+    opened = vestigia.Gallery(
+        gallery, kind, method, options=options.chosen(option), scheduler=scheduler
+    )
 
     def kept() -> str:
         samples = opened.facts().samples if opened.exists else 0

@@ -34,6 +34,7 @@ def evaluate(
     ppi: options.Ppi = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
+    option: options.MethodOptions = None,
     exhaustive: Annotated[
         bool, typer.Option("--exhaustive", help="Use no shortlist, as verify does.")
     ] = False,
@@ -73,10 +74,9 @@ def evaluate(
                 runs[name] = galleries[name].evaluate(
                     inputs,
                     ppi=ppi,
-                    upright=upright,
-                    mirror=not no_mirror,
                     exhaustive=exhaustive,
                     progress=progress,
+                    **options.chosen(option, upright, no_mirror),
                 )
         _say_what_was_left_out(runs[name], f"{name}: " if len(names) > 1 else "")
         if json:
@@ -146,6 +146,7 @@ def calibrate(
     ppi: options.Ppi = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
+    option: options.MethodOptions = None,
     json: options.Json = False,
 ) -> None:
     """Store a threshold and likelihood ratios, from labelled probes."""
@@ -153,7 +154,11 @@ def calibrate(
 
     with output.progress_bars() as progress:
         outcome = vestigia.Gallery(gallery).calibrate(
-            inputs, fmr=fmr, ppi=ppi, upright=upright, mirror=not no_mirror, progress=progress
+            inputs,
+            fmr=fmr,
+            ppi=ppi,
+            progress=progress,
+            **options.chosen(option, upright, no_mirror),
         )
     made, trials = outcome.calibration, outcome.trials
     _say_what_was_left_out(trials)

@@ -35,13 +35,14 @@ def check(gallery: options.GalleryPath, json: options.Json = False) -> None:
 def rebuild(
     gallery: options.GalleryPath,
     method: Annotated[str | None, typer.Option(help="Change the gallery to this method.")] = None,
+    option: options.MethodOptions = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Remake the model and every template from the originals."""
     with output.resumable(), output.progress_bars() as progress:
         rebuilt = vestigia.Gallery(gallery, scheduler=scheduler).rebuild(
-            method=method, progress=progress
+            method=method, options=options.chosen(option), progress=progress
         )
     for notice in rebuilt.notices:
         output.say(notice)

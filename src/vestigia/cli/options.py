@@ -1,9 +1,12 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from vestigia.errors import VestigiaError
+from vestigia.options import narrowed_poses
 
 GalleryPath = Annotated[Path, Argument(metavar="GALLERY", help="The gallery's folder.")]
 InputPaths = Annotated[
@@ -28,6 +31,10 @@ Where = Annotated[
 Top = Annotated[int, Option("--top", min=1, help="How many candidates to give.")]
 Upright = Annotated[bool, Option("--upright", help="Search rotations of about ±20° only.")]
 NoMirror = Annotated[bool, Option("--no-mirror", help="Do not search the mirror image.")]
+MethodOptions = Annotated[
+    list[str] | None,
+    Option("--option", metavar="NAME=VALUE", help="Set one of the method's own options."),
+]
 ReportPath = Annotated[Path | None, Option("--report", help="Write an HTML page to this file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Scheduler = Annotated[
@@ -36,3 +43,16 @@ Scheduler = Annotated[
         "--scheduler", metavar="ADDRESS", help="Share the work among this Dask scheduler's workers."
     ),
 ]
+
+
+def chosen(
+    written: list[str] | None, upright: bool = False, no_mirror: bool = False
+) -> dict[str, Any]:
+    """The method's options, from `--option` and the two flags that stand for one."""
+    values: dict[str, Any] = {}
+    for text in written or ():
+        name, equals, value = text.partition("=")
+        if not (equals and name.strip()):
+            raise VestigiaError(f"--option takes NAME=VALUE, not {text!r}")
+        values[name.strip()] = value
+    return values | narrowed_poses(upright, not no_mirror)

@@ -28,6 +28,7 @@ def search(
     recipe: options.RecipePath = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
+    option: options.MethodOptions = None,
     report: options.ReportPath = None,
     case: Annotated[
         str, typer.Option(metavar="ID", help="Record the search, and its probe, under this case.")
@@ -50,7 +51,7 @@ def search(
     sources = collect(found.sources, ppi=ppi, recipe=recipe)
     for line in found.left_out_lines:
         output.say(line)
-    asked = SearchOptions(upright, not no_mirror)
+    asked = SearchOptions(options.chosen(option, upright, no_mirror))
     with output.progress_bars() as progress:
         for result in opened.search_each(sources, asked, top=top, where=where, progress=progress):
             results.append(result)
@@ -131,18 +132,17 @@ def compare(
     ppi: options.Ppi = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
+    option: options.MethodOptions = None,
     report: options.ReportPath = None,
     json: options.Json = False,
 ) -> None:
     """Score one probe against one reference."""
-    page = report_at(report, [a, b])
+    page, chosen = report_at(report, [a, b]), options.chosen(option, upright, no_mirror)
     if gallery:
         opened = vestigia.Gallery(gallery, kind, method)
-        comparison = opened.compare(a, b, ppi=ppi, upright=upright, mirror=not no_mirror)
+        comparison = opened.compare(a, b, ppi=ppi, **chosen)
     else:
-        comparison = vestigia.compare(
-            a, b, kind=kind, method=method, ppi=ppi, upright=upright, mirror=not no_mirror
-        )
+        comparison = vestigia.compare(a, b, kind=kind, method=method, ppi=ppi, options=chosen)
     if json:
         output.show_json(comparison.to_json())
     else:
@@ -161,6 +161,7 @@ def inspect(
     kind: options.KindName = None,
     method: options.MethodName = None,
     ppi: options.Ppi = None,
+    option: options.MethodOptions = None,
     out: Annotated[Path, typer.Option(help="The folder for the pictures.")] = Path("inspection"),
     json: options.Json = False,
 ) -> None:
@@ -170,13 +171,13 @@ def inspect(
 
     if out.is_file():
         raise VestigiaError(f"{out} is a file; --out names a folder")
-    sources, failed = collect(sample, ppi=ppi), 0
+    sources, failed, chosen = collect(sample, ppi=ppi), 0, options.chosen(option)
     read = frozenset(
         i.file for source in sources for i in source.images if isinstance(i.file, Path)
     )
     for number, source in enumerate(sources, start=1):
         try:
-            inspection = vestigia.inspect(source, kind=kind, method=method)
+            inspection = vestigia.inspect(source, kind=kind, method=method, options=chosen)
         except vestigia.InputError as error:
             failed += 1
             output.say(str(error))

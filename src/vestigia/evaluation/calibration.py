@@ -8,7 +8,7 @@ from typing import Any
 from vestigia.evaluation.likelihood import LikelihoodMap
 from vestigia.gallery.results import SearchResult
 from vestigia.gallery.search.snapshots import Snapshot
-from vestigia.method import SearchOptions
+from vestigia.options import Options, as_text
 
 OUTGROWN = "has gained more samples than the calibration can allow for; calibrate again"
 
@@ -22,8 +22,7 @@ class Calibration:
     """
 
     model_id: str
-    upright: bool
-    mirror: bool
+    options: Options  # As `Method.search_options`
     fmr: float  # As asked
     growths: Sequence[float]  # Rising from 1, as far as the impostor scores could support
     thresholds: Sequence[float]  # One for each of `growths`
@@ -51,18 +50,13 @@ class Calibration:
     def threshold(self) -> float:
         return self.thresholds[0]
 
-    @property
-    def options(self) -> SearchOptions:
-        return SearchOptions(self.upright, self.mirror, exhaustive=True)
-
-    def covers(self, options: SearchOptions) -> bool:
-        return (options.upright, options.mirror) == (self.upright, self.mirror)
+    def covers(self, options: Options) -> bool:
+        return all(self.options.get(name, value) == value for name, value in options.items())
 
     @property
     def other_options_note(self) -> str:
-        turns = "upright only" if self.upright else "at any rotation"
-        mirroring = "mirrored too" if self.mirror else "with no mirror"
-        return f"The calibrated threshold is not applied: it is for searches {turns}, {mirroring}."
+        options = as_text(self.options)
+        return f"The calibrated threshold is not applied: it is for searches with {options}."
 
     def growth(self, subject: str, samples: int) -> float:
         return max(1, samples / self.other_samples.get(subject, self.usual_samples))
@@ -79,7 +73,7 @@ class Calibration:
         return max(ratio / self.growth(subject, samples), min(ratio, 1))
 
     def judge(
-        self, result: SearchResult, options: SearchOptions, samples: Mapping[str, int]
+        self, result: SearchResult, options: Options, samples: Mapping[str, int]
     ) -> SearchResult:
         """The result with `passes` on each candidate, and a note on how to read that."""
         if result.error:

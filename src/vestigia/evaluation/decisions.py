@@ -18,6 +18,7 @@ from vestigia.evaluation.trials import Probes, Trials, run_trials
 from vestigia.gallery.results import Progress
 from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import SearchOptions
+from vestigia.options import POSES, Options
 from vestigia.samples.source import SampleSource
 
 # Thresholds are kept for growths this many to a doubling; a subject takes the next one up.
@@ -41,8 +42,10 @@ class Calibrated:
 
     def to_json(self) -> dict[str, Any]:
         made, trials, line = self.calibration, self.trials, self.calibration.likelihood
-        shown = "threshold fmr fnmr cllr genuine_scores impostor_scores upright mirror"
+        shown = "threshold fmr fnmr cllr genuine_scores impostor_scores"
         return {name: getattr(made, name) for name in shown.split()} | {
+            **{name: made.options.get(name, option.default) for name, option in POSES.items()},
+            "options": dict(made.options),
             "likelihood_ratio_bounds": line and [10**line.lowest, 10**line.highest],
             "failures": [asdict(failure) for failure in trials.failures],
             "unlabelled": trials.unlabelled,
@@ -98,8 +101,9 @@ def calibrate(
     _check_support(fmr, len(table.impostor), len(subjects), trials.notices)
     fitted = snapshot.fitted()
     strangers = as_strangers(trials, searcher, fitted, snapshot.source, options, progress)
+    used = searcher.method.search_options(options)
     made = _fitted(
-        table, strangers.table(), fmr, snapshot.state.model_id, options, searcher.sample_counts
+        table, strangers.table(), fmr, snapshot.state.model_id, used, searcher.sample_counts
     )
     if made.likelihood is None:
         trials.notices.append(
@@ -129,7 +133,7 @@ def _fitted(
     table: ScoreTable,
     fmr: float,
     model_id: str,
-    options: SearchOptions,
+    options: Options,
     samples: Mapping[str, int],
 ) -> Calibration:
     """The threshold keeps `fmr` both for the probes as `known` and as strangers, in `table`."""
@@ -142,8 +146,7 @@ def _fitted(
     usual, cllr = statistics.median_low(samples.values()), cross_validated_cllr(table)
     return Calibration(
         model_id,
-        options.upright,
-        options.mirror,
+        options,
         fmr,
         growths,
         thresholds,
@@ -173,7 +176,8 @@ def verify(
     threshold, fmr = calibration.threshold_for(subject, samples), calibration.fmr
     if threshold is None:
         raise VestigiaError(f"subject {subject!r} {OUTGROWN}")
-    for scored in searcher.score_all(sources, calibration.options, progress):
+    options = SearchOptions(calibration.options, exhaustive=True)
+    for scored in searcher.score_all(sources, options, progress):
         probe, scores = scored.source.id, scored.scores
         if scores is None:
             yield Verification(probe, subject, None, threshold, False, fmr, error=scored.error)

@@ -36,7 +36,8 @@ def as_strangers(
     waiting = [t for t in trials.counted if t.pixels and t.source.subject in fold_of]
     if not method.fit_limit or len(seen) < 2 or not waiting:
         return trials
-    blank, entries = method(), [entry for entry in searcher.entries if entry.subject in fold_of]
+    blank = method.made(None, searcher.method.options)
+    entries = [entry for entry in searcher.entries if entry.subject in fold_of]
 
     def describe(entry: Entry) -> Arrays:
         return blank.describe(original(entry).load(searcher.kind.plausible_mm))
@@ -47,7 +48,8 @@ def as_strangers(
     for fold in sorted({fold_of[trial.source.subject] for trial in waiting}):
         kept = [entry for entry in fitted if fold_of[entry.subject] != fold]
         with single_threaded_blas():
-            model = method(blank.fit([features[e.id] for e in kept], [e.subject for e in kept]))
+            arrays = blank.fit([features[e.id] for e in kept], [e.subject for e in kept])
+        model = method.made(arrays, blank.options)
         block = model.pack(list(parallel_map(model.encode, features.values())))
         unaware = Searcher(searcher.kind, model, Entries(entries), References([block]))
         held_out = [trial for trial in waiting if fold_of[trial.source.subject] == fold]

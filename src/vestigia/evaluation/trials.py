@@ -97,7 +97,7 @@ def evaluate(
         )
     threshold = None
     if calibration := Calibration.of(snapshot):
-        if not calibration.covers(options):
+        if not calibration.covers(searcher.method.search_options(options)):
             trials.notices.append(calibration.other_options_note)
         else:
             threshold = calibration.threshold

@@ -8,9 +8,9 @@ from vestigia.fusion.descriptors import CELLS, DIRECTIONS, edge_directions, low_
 from vestigia.fusion.discriminant import fit_discriminant
 from vestigia.fusion.matching import ViewMethod, commonest_views, packed_names
 from vestigia.fusion.thumbnails import JITTER, Move, posed
-from vestigia.method import SearchOptions
 from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.threads import parallel_map
+from vestigia.options import MIRROR
 from vestigia.templates import Arrays
 
 SHADING_WEIGHT = 0.25  # Beside edges at 1: shading follows the lighting more than they do.
@@ -46,6 +46,8 @@ def _fit_view(thumbnails: Sequence[np.ndarray], subjects: Sequence[str]) -> Arra
 
 
 class Fisher(ViewMethod):
+    mirror = MIRROR
+
     def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
         views = commonest_views(features)
         fitted = []
@@ -55,8 +57,8 @@ class Fisher(ViewMethod):
         stacked = {name: np.stack([each[name] for each in fitted]) for name in fitted[0]}
         return stacked | {"views": packed_names(views)}
 
-    def poses(self, small: np.ndarray, options: SearchOptions) -> np.ndarray:
-        return posed(small, SEARCHED_TURNS, options.mirror)
+    def poses(self, small: np.ndarray) -> np.ndarray:
+        return posed(small, SEARCHED_TURNS, self.mirror)
 
     def project(self, thumbnails: np.ndarray, view: str) -> np.ndarray:
         # A view that is new to the model borrows the commonest one's weights.

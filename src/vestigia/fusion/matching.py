@@ -83,7 +83,7 @@ class ViewMethod(Method):
     def stages(self, small: np.ndarray) -> dict[str, np.ndarray]:
         """The maps that are made of one thumbnail, by name."""
 
-    def poses(self, small: np.ndarray, options: SearchOptions) -> np.ndarray:
+    def poses(self, small: np.ndarray) -> np.ndarray:
         return small[None]
 
     @cached_property
@@ -105,7 +105,7 @@ class ViewMethod(Method):
         return {"views": packed_names(features), "vectors": np.array(vectors, np.float32)}
 
     def prepare(self, sample: Sample, options: SearchOptions) -> Arrays:
-        return {name: self.poses(small, options) for name, small in self.describe(sample).items()}
+        return {name: self.poses(small) for name, small in self.describe(sample).items()}
 
     def score(self, probe: Arrays, references: References) -> Scores:
         @cache

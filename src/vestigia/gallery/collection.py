@@ -33,8 +33,9 @@ from vestigia.gallery.storage.checking import Checked, check
 from vestigia.gallery.storage.state import State
 from vestigia.gallery.storage.store import Store
 from vestigia.method import Method
+from vestigia.options import Options, as_text, checked
 from vestigia.outputs import Output
-from vestigia.registry import Choice, choose
+from vestigia.registry import Choice, MethodName, choose, find_kind, method_name
 from vestigia.samples.inputs import Inputs, RecipeInput, plain_recipe
 from vestigia.samples.names import canonical
 from vestigia.samples.source import SampleSource
@@ -49,12 +50,15 @@ class Collection:
         self,
         path: str | os.PathLike[str],
         kind: str | None = None,
-        method: str | None = None,
+        method: MethodName | None = None,
         *,
+        options: Options | None = None,
         scheduler: str | None = None,
     ) -> None:
-        self._asked, self.scheduler = (kind, method), scheduler
+        self._asked, self.scheduler = (kind, method, dict(options or {})), scheduler
         self._open(Path(path))
+        if isinstance(method, type) and (state := self.store.state_if_any()):
+            method_name(find_kind(state.settings["kind"]), method)  # Every verb then knows it
 
     def _open(self, path: Path) -> None:
         self.path, self.store = path, Store(path)
@@ -71,10 +75,20 @@ class Collection:
         return choose(*self._asked) if state is None else self._agreeing(state)
 
     def _agreeing(self, state: State) -> Choice:
-        for name, asked in zip(("kind", "method"), self._asked, strict=True):
+        kind, method, options = self._asked
+        method = method and method_name(find_kind(state.settings["kind"]), method)
+        for name, asked in (("kind", kind), ("method", method)):
             if asked not in (None, state.settings[name]):
                 raise VestigiaError(
                     f"the {name} of {self.path} is {state.settings[name]!r}, not {asked!r}"
+                )
+        for name, value in checked(state.choice.method, options).items():
+            if value != (
+                own := state.options.get(name, getattr(state.choice.method, name).default)
+            ):
+                raise VestigiaError(
+                    f"{self.path} has {as_text({name: own})}; 'vestigia rebuild {self.path} "
+                    f"--option {as_text({name: value})}' changes that"
                 )
         return state.choice
 
@@ -82,7 +96,9 @@ class Collection:
         state = self.store.state()
         names = "id", "kind", "method", "samples", "subjects"
         return Facts(
-            **{name: state.settings[name] for name in names}, needs_rebuild=state.needs_rebuild
+            **{name: state.settings[name] for name in names},
+            needs_rebuild=state.needs_rebuild,
+            options=state.options,
         )
 
     @property
@@ -224,11 +240,19 @@ class Collection:
             )
         return removed
 
-    def rebuild(self, method: str | None = None, *, progress: Progress = no_progress) -> Rebuilt:
-        """Remake the model and every template from the originals, with `method` if it is given."""
+    def rebuild(
+        self,
+        method: MethodName | None = None,
+        *,
+        options: Options | None = None,
+        progress: Progress = no_progress,
+    ) -> Rebuilt:
+        """Remake the model and all templates from the originals, with any new method or options."""
+        kind, asked, chosen = self._asked
+        options = (chosen if method is None else {}) | dict(options or {})
         with self._changing() as make_extractor:
-            rebuilt = rebuild(self.store, method or self._asked[1], progress, make_extractor)
-        self._asked = self._asked[0], None
+            rebuilt = rebuild(self.store, method or asked, options, progress, make_extractor)
+        self._asked = kind, None, {}
         return rebuilt
 
     def check(self, *, progress: Progress = no_progress) -> Checked:

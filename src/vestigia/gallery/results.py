@@ -33,6 +33,7 @@ class Facts:
     samples: int
     subjects: int
     needs_rebuild: bool
+    options: Mapping[str, Any] = field(default_factory=dict)  # Those that were set
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,7 @@ class Conditions:
     mirror: bool
     where: tuple[str, ...] = ()  # The tests that chose the references
     networks: tuple[str, ...] = ()  # As `Method.networks`
+    options: Mapping[str, Any] = field(default_factory=dict)  # The method's other options
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class Probe:
 
 
 class TrailMethod(Method):
-    """A trail is read in any direction and never mirrored, so search options change nothing."""
+    """A trail is read in any direction and never mirrored."""
 
     @abstractmethod
     def describe_walks(self, walks: Sequence[Walk]) -> Arrays:

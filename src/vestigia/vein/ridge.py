@@ -12,6 +12,7 @@ import numpy as np
 
 from vestigia.method import Pose, Scores, SearchOptions
 from vestigia.numerics.covariance import unit_length
+from vestigia.options import UPRIGHT
 from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays, References
 from vestigia.vein import pictures
@@ -154,13 +155,15 @@ def _sizes(region: Region) -> list[Region]:
 
 
 class Ridge(VeinMethod):
+    upright = UPRIGHT
+
     def features(self, region: Region) -> Arrays:
         views = [_view(size) for size in _sizes(region)]
         stacked = {name: np.stack([view[name] for view in views]) for name in views[0]}
         return stacked | {"framing": np.array([region.framing], np.int8)}
 
     def prepare(self, sample: Sample, options: SearchOptions) -> Probe:
-        return Probe(self.extract(sample), options.upright)
+        return Probe(self.extract(sample), self.upright)
 
     def score(self, probe: Probe, references: References) -> Scores:
         figures, poses = np.full((len(references), 3), -np.inf), np.empty((len(references), 2, 3))

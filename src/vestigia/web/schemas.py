@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from vestigia.casework.records import Conclusion, SearchRecord
 from vestigia.gallery.results import Failure
+from vestigia.options import narrowed_poses
 from vestigia.samples.gathered import LeftOut
 from vestigia.samples.recipe import Recipe
 from vestigia.web.jobs import Job, OnClash
@@ -219,6 +220,10 @@ class Options(Request):
     upright: bool = False
     mirror: bool = True
     top: int = Field(default=10, ge=1, le=500)
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return narrowed_poses(self.upright, self.mirror)
 
 
 class NewLinks(Options, Tests):

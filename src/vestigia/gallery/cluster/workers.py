@@ -58,6 +58,7 @@ class Extraction:
     networks: tuple[str, ...]
     model: str  # A file among the gallery's arrays, which need not be committed
     model_layout: Layout = field(compare=False)
+    options: tuple[tuple[str, object], ...]
 
 
 class SharedExtractor(Extractor):
@@ -77,7 +78,8 @@ class SharedExtractor(Extractor):
         self, method: Method, step: Step, jobs: Sequence[Job]
     ) -> Generator[Arrays | InputError, None, None]:
         names = self.choice.kind.name, self.choice.name, method.version, method.networks()
-        order = Extraction(self.folder, *names, *self.store.arrays.put_arrays(method.model))
+        model, options = self.store.arrays.put_arrays(method.model), self.choice.options
+        order = Extraction(self.folder, *names, *model, tuple(options.items()))
         size = min(UNIT_SAMPLES, math.ceil(len(jobs) / (UNITS_AHEAD * self.cluster.threads)) or 1)
         units = ([*map(self._stored, jobs[n : n + size])] for n in range(0, len(jobs), size))
         for results in self.cluster.map(partial(_extract, order, step), units):
@@ -104,12 +106,12 @@ def _extract(
 @lru_cache(maxsize=KEPT_WARM)
 def _model(order: Extraction) -> tuple[Choice, Method]:
     _check_visible(order.folder)
-    choice = choose(order.kind, order.method)
+    choice = choose(order.kind, order.method, dict(order.options))
     if choice.method.version != order.method_version:
         raise VestigiaError(f"it has another version of the method {order.method!r}")
     if choice.method.networks() != order.networks:
         raise VestigiaError(f"it has other networks for the method {order.method!r}")
-    return choice, choice.method(Store(order.folder).model(vars(order)))
+    return choice, choice.make(Store(order.folder).model(vars(order)))
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ class Index(_Part):
     format: Literal[1]
     kind: str
     method: str
+    options: dict[str, bool | int | float | str] = {}
     samples: list[IndexedSample]
     fitted: list[int]  # Places in `samples`
     manifest_sha256: str

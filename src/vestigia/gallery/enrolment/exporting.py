@@ -151,6 +151,7 @@ def _index(state: State, entries: Sequence[Entry], files: Mapping[str, str]) -> 
         "format": EXPORT_FORMAT,
         "kind": state.settings["kind"],
         "method": state.settings["method"],
+        "options": state.options,
         "samples": samples,
         # With these, a new gallery fits the very model that this one has.
         "fitted": [places[each] for each in fitted] if places.keys() >= set(fitted) else [],

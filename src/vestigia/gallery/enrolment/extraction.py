@@ -99,7 +99,7 @@ class Extractor:
 
     def describe_for_fit(self, waiting: list[Job], described: list[Templated]) -> None:
         """Move jobs from the front of `waiting` until `described` is enough to fit on."""
-        blank = self.choice.method()
+        blank = self.choice.make()
         while waiting and (wanted := max(blank.fit_limit, 1) - len(described)):
             with closing(self.each(blank, "describe", waiting[:wanted])) as features:
                 for each in features:
@@ -110,10 +110,10 @@ class Extractor:
         self.progress(FITTING, 0, 1)
         features, subjects = [f for _, f in described], [entry.subject for entry, _ in described]
         with single_threaded_blas():  # Sums in a fixed order, whatever the machine's cores
-            model = self.choice.method().fit(features, subjects)
+            model = self.choice.make().fit(features, subjects)
         self.progress(FITTING, 1, 1)
         # As a later run will read it back, since the order of memory can change a sum's last bit.
-        return self.choice.method({name: array.copy() for name, array in model.items()})
+        return self.choice.make({name: array.copy() for name, array in model.items()})
 
 
 # `Extractor`, or one that shares the work out.

@@ -8,7 +8,8 @@ from vestigia.errors import VestigiaError
 from vestigia.gallery.enrolment.joining import Joiner, OnClash, offered_at
 from vestigia.gallery.results import Progress
 from vestigia.gallery.storage.store import Store
-from vestigia.registry import Choice, choose, find_kind, methods_of
+from vestigia.options import Options
+from vestigia.registry import Choice, MethodName, choose, find_kind, methods_of
 from vestigia.samples.inputs import Inputs, RecipeInput, gather_to_enrol, items_of, overridden
 from vestigia.samples.source import SampleSource
 
@@ -42,13 +43,13 @@ class Intake:
         self._given = subject, ppi, recipe
         self._on_clash = "merge" if subject else on_clash
 
-    def choice(self, kind: str | None, method: str | None) -> Choice:
+    def choice(self, kind: str | None, method: MethodName | None, options: Options) -> Choice:
         """For a new gallery: as asked, or else as the first collection is."""
         for first in self._collections[:1]:
             kind = kind or first.kind
             if not method and first.method in methods_of(find_kind(kind)):
-                method = first.method
-        return choose(kind, method)
+                method, options = first.method, {**first.options, **options}
+        return choose(kind, method, options)
 
     def agreeing(self, choice: Choice) -> Choice:
         for each in self._collections:

@@ -37,6 +37,7 @@ class Offered:
     path: Path
     kind: str
     method: str
+    options: Mapping[str, object]
     entries: Sequence[Entry]
     fitted: Sequence[int]  # The places of those that its model was fitted on, if all are there
 
@@ -75,7 +76,9 @@ def _from_gallery(folder: Path) -> Offered:
     fitted = (
         [places[n] for n in settings["fitted"]] if places.keys() >= set(settings["fitted"]) else []
     )
-    return Offered(folder, settings["kind"], settings["method"], entries, fitted)
+    return Offered(
+        folder, settings["kind"], settings["method"], settings.get("options", {}), entries, fitted
+    )
 
 
 @contextmanager
@@ -120,7 +123,7 @@ def _from_export(path: Path) -> Offered:
         for each in index.samples
     ]
     fitted = [place for place in index.fitted if 0 <= place < len(entries)]
-    return Offered(path, index.kind, index.method, entries, fitted)
+    return Offered(path, index.kind, index.method, index.options, entries, fitted)
 
 
 class Joiner:

@@ -15,7 +15,8 @@ from vestigia.gallery.results import Progress
 from vestigia.gallery.storage.segments import Segment
 from vestigia.gallery.storage.state import made_by
 from vestigia.gallery.storage.store import Store
-from vestigia.registry import Choice, choose
+from vestigia.options import Options, declared_by
+from vestigia.registry import Choice, MethodName, choose
 
 # How many unusable samples a refusal names.
 NAMES_SHOWN = 20
@@ -59,11 +60,18 @@ class UnusableError(VestigiaError):
 
 
 def rebuild(
-    store: Store, method_name: str | None, progress: Progress, make_extractor: MakeExtractor
+    store: Store,
+    method: MethodName | None,
+    options: Options,
+    progress: Progress,
+    make_extractor: MakeExtractor,
 ) -> Rebuilt:
-    """Inside `Store.writing`."""
+    """Inside `Store.writing`. The gallery keeps those of its options that the method has."""
     state = store.state()
-    choice = choose(state.settings["kind"], method_name or state.settings["method"])
+    kind, method = state.settings["kind"], method or state.settings["method"]
+    declared = declared_by(choose(kind, method).method)
+    kept = {name: value for name, value in state.options.items() if name in declared}
+    choice = choose(kind, method, {**kept, **options})
     try:
         remade = remake(make_extractor(store, choice, progress, "Rebuilding"))
     except UnusableError as error:
@@ -88,7 +96,7 @@ def remake(extractor: Extractor, without: Set[int] = frozenset()) -> Remade:
     settings, segments = staged or _fit(extractor, list(jobs))
     if not staged:
         store.stage(settings | purpose, segments)
-    method = choice.method(store.model(settings))
+    method = choice.make(store.model(settings))
     done = {number for segment in segments for number in segment.ids.tolist()}
     waiting = [job for job in jobs if job.entry.id not in done]
     with closing(extractor.each(method, "extract", waiting)) as templated:

@@ -1,5 +1,6 @@
 """Comparing and inspecting samples that are in no gallery."""
 
+import hashlib
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,8 @@ from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.searcher import NO_EVIDENCE, Searcher
 from vestigia.method import Inspection, Kind, Method, SearchOptions
 from vestigia.numerics.threads import parallel_map, single_threaded_blas
-from vestigia.registry import Choice, choose, draw
+from vestigia.options import Options, as_text
+from vestigia.registry import Choice, MethodName, choose, draw, methods_of
 from vestigia.samples.inputs import Inputs, collect_one
 from vestigia.samples.sample import Sample
 from vestigia.samples.source import SampleSource
@@ -52,10 +54,10 @@ class Comparison:
 def drawn_method(choice: Choice) -> Method:
     """The method with a model that depends on no one's data: one fitted on drawn samples."""
     if not choice.method.fit_limit:
-        return choice.method()
+        return choice.make()
 
     def fit() -> bytes:
-        blank = choice.method()
+        blank = choice.make()
         samples = draw(choice.kind, DRAWN_MODEL_SEED).references[: blank.fit_limit]
         features = list(parallel_map(blank.describe, samples))
         file = io.BytesIO()
@@ -63,10 +65,15 @@ def drawn_method(choice: Choice) -> Method:
         np.savez(file, allow_pickle=False, **model)
         return file.getvalue()
 
-    networks = "".join(f"-{digest[:12]}" for digest in choice.method.networks())
-    name = f"{choice.kind.name}-{choice.name}-{choice.method.version}{networks}.npz"
-    with np.load(cached_file(name, fit)) as model:
-        return choice.method(dict(model))
+    digests = list(choice.method.networks())
+    if choice.model_options:
+        digests.append(hashlib.sha256(as_text(choice.model_options).encode()).hexdigest())
+    version = "-".join([str(choice.method.version), *(digest[:12] for digest in digests)])
+    name = f"{choice.kind.name}-{choice.name}-{version}.npz"
+    # A class in a notebook changes without its version, so its model is never kept.
+    is_settled = choice.name in choice.kind.methods or choice.name in methods_of(choice.kind)
+    with np.load(cached_file(name, fit) if is_settled else io.BytesIO(fit())) as model:
+        return choice.make(dict(model))
 
 
 @contextmanager
@@ -103,23 +110,26 @@ def compare(
     b: Inputs,
     *,
     kind: str | None = None,
-    method: str | None = None,
+    method: MethodName | None = None,
     ppi: float | None = None,
-    upright: bool = False,
-    mirror: bool = True,
+    options: Options | None = None,
+    **more: object,
 ) -> Comparison:
-    """Score the probe `a` against the reference `b`."""
-    choice = choose(kind, method)
-    return compare_with(
-        choice.kind, drawn_method(choice), a, b, ppi, SearchOptions(upright, mirror)
-    )
+    """Score the probe `a` against the reference `b`. An option can also be a keyword."""
+    choice = choose(kind, method, {**(options or {}), **more})
+    return compare_with(choice.kind, drawn_method(choice), a, b, ppi, SearchOptions())
 
 
 def inspect(
-    sample: Inputs, *, kind: str | None = None, method: str | None = None, ppi: float | None = None
+    sample: Inputs,
+    *,
+    kind: str | None = None,
+    method: MethodName | None = None,
+    ppi: float | None = None,
+    options: Options | None = None,
 ) -> Inspection:
     """Each stage of one sample's extraction as a picture, and what was measured on the way."""
-    choice, source = choose(kind, method), collect_one(sample, ppi=ppi)
+    choice, source = choose(kind, method, options), collect_one(sample, ppi=ppi)
     with _naming(source):
         loaded = source.load(choice.kind.plausible_mm)
         return drawn_method(choice).inspect(loaded)

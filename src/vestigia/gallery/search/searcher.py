@@ -83,9 +83,9 @@ class Searcher:
 
     def score_sample(self, sample: Sample, options: SearchOptions) -> Scores:
         """`options.wanted` counts places here, so it rises if the closest samples share some."""
-        places, compared = options.wanted, 0
+        method, places, compared = self.method.for_search(options), options.wanted, 0
         while True:
-            scores = self.method.score(self.method.prepare(sample, options), self.references)
+            scores = method.score(method.prepare(sample, options), self.references)
             self._check(scores)
             if scores.close is None or scores.close.all():
                 return scores

@@ -18,6 +18,7 @@ from vestigia.gallery.storage.state import State
 from vestigia.gallery.storage.store import Store
 from vestigia.gallery.storage.tables import Tables
 from vestigia.method import SearchOptions
+from vestigia.options import MIRROR, POSES, UPRIGHT
 from vestigia.samples.source import SampleSource
 
 
@@ -49,7 +50,7 @@ class Snapshot:
         return replace(self, searcher=self.searcher.only(rows))
 
     def conditions(self, options: SearchOptions) -> Conditions:
-        settings = self.state.settings
+        settings, used = self.state.settings, self.searcher.method.for_search(options).options
         return Conditions(
             __version__,
             settings["kind"],
@@ -57,10 +58,11 @@ class Snapshot:
             settings["method_version"],
             settings["model"],
             self.searcher.subject_count,
-            options.upright,
-            options.mirror,
+            used.get("upright", UPRIGHT.default),
+            used.get("mirror", MIRROR.default),
             tuple(map(str, self.where)),
             tuple(settings["networks"]),
+            {name: value for name, value in used.items() if name not in POSES},
         )
 
 

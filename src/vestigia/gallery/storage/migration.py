@@ -92,6 +92,8 @@ def _settings(old: dict[str, Any], ids: Mapping[Key, int]) -> dict[str, Any]:
         fitted = [by_hash.get(each, REMOVED) for each in model["fitted"]]
         return model | {"fitted": fitted, "networks": [], "model_erased": False}
 
+    if calibration := old.get("calibration"):
+        calibration["options"] = {name: calibration.pop(name) for name in ("upright", "mirror")}
     return with_ids(_canonical(old)) | {
         "rebuild": old.get("rebuild") and with_ids(old["rebuild"]) | {"without": []},
         # Random already, and so a read-only gallery has the same ID at every opening.

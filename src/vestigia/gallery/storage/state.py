@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from vestigia.options import as_text
 from vestigia.registry import Choice, choose
 
 
@@ -15,9 +16,10 @@ def arrays_in_use(settings: Mapping[str, Any]) -> set[str]:
 
 
 def made_by(settings: Mapping[str, Any], choice: Choice) -> bool:
-    """Whether a model is of this method, with its present version and networks."""
+    """Whether a model is of this method, with its options and present version and networks."""
     found = settings["method"], settings["method_version"], tuple(settings["networks"])
-    return found == (choice.name, choice.method.version, choice.method.networks())
+    is_same = found == (choice.name, choice.method.version, choice.method.networks())
+    return is_same and settings.get("options", {}) == choice.options
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,11 @@ class State:
 
     @cached_property
     def choice(self) -> Choice:
-        return choose(self.settings["kind"], self.settings["method"])
+        return choose(self.settings["kind"], self.settings["method"], self.options)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.settings.get("options", {})
 
     @property
     def needs_rebuild(self) -> bool:
@@ -46,7 +52,8 @@ class State:
     def model_id(self) -> str:
         """Changes whenever scores would change meaning."""
         model = "{kind}/{method}/{method_version}/{model}".format_map(self.settings)
-        return "/".join([model, *self.settings["networks"]])
+        options = as_text(self.choice.model_options) if self.options else ""
+        return "/".join(filter(None, [model, *self.settings["networks"], options]))
 
     @property
     def calibration(self) -> dict[str, Any] | None:

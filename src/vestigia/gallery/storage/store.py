@@ -117,7 +117,7 @@ class Store:
                 f"{self.folder} holds templates of another version of {state.choice.name!r}; "
                 "'vestigia rebuild' remakes them"
             )
-        return state.choice.method(self.model(state.settings))
+        return state.choice.make(self.model(state.settings))
 
     def model(self, settings: Mapping[str, Any]) -> Arrays:
         file = ArrayFile(self.arrays.path(settings["model"]), settings["model_layout"])
@@ -236,6 +236,7 @@ class Store:
         return {
             "kind": choice.kind.name,
             "method": choice.name,
+            "options": dict(choice.options),
             "method_version": choice.method.version,
             "networks": list(choice.method.networks()),
             "model": file,

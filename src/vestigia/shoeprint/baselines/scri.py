@@ -10,6 +10,7 @@ from vestigia.method import Inspection, Method, Scores, SearchOptions
 from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.inverted_index import invert, lookup, restricted, sparse_key
 from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
+from vestigia.options import MIRROR
 from vestigia.samples.sample import Sample
 from vestigia.shoeprint.baselines import keypoints
 from vestigia.shoeprint.preprocess.contrast import equalise
@@ -45,6 +46,7 @@ class Scri(Method):
     fit_limit = 128
     refit_growth = 2
     no_evidence_score = 0
+    mirror = MIRROR
 
     def describe(self, sample: Sample) -> Arrays:
         return {"descriptors": _stages(sample)[1].descriptors}
@@ -68,7 +70,7 @@ class Scri(Method):
         return restricted(block.index, rows)
 
     def prepare(self, sample: Sample, options: SearchOptions) -> list[Arrays]:
-        variants = keypoints.variants(self.describe(sample)["descriptors"], options.mirror)
+        variants = keypoints.variants(self.describe(sample)["descriptors"], self.mirror)
         return [self.encode({"descriptors": descriptors}) for descriptors in variants]
 
     def score(self, probe: list[Arrays], references: References) -> Scores:

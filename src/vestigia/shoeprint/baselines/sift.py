@@ -4,6 +4,7 @@ import numpy as np
 
 from vestigia.method import Inspection, Method, Scores, SearchOptions
 from vestigia.numerics.threads import parallel_map
+from vestigia.options import MIRROR
 from vestigia.samples.sample import Sample
 from vestigia.shoeprint.baselines import keypoints
 from vestigia.templates import Arrays, References
@@ -24,13 +25,14 @@ def count_matches(probe: np.ndarray, reference: np.ndarray) -> int:
 
 class Sift(Method):
     no_evidence_score = 0
+    mirror = MIRROR
 
     def describe(self, sample: Sample) -> Arrays:
         image = keypoints.at_working_size(sample.picture)
         return {"descriptors": keypoints.find_keypoints(image.pixels, image.usable).descriptors}
 
     def prepare(self, sample: Sample, options: SearchOptions) -> list[np.ndarray]:
-        return keypoints.variants(self.describe(sample)["descriptors"], options.mirror)
+        return keypoints.variants(self.describe(sample)["descriptors"], self.mirror)
 
     def score(self, probe: list[np.ndarray], references: References) -> Scores:
         def count(reference: Arrays) -> list[int]:

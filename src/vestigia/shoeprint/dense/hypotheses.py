@@ -11,7 +11,6 @@ from itertools import product
 
 import numpy as np
 
-from vestigia.method import SearchOptions
 from vestigia.numerics.geometry import moved, shift
 from vestigia.numerics.threads import parallel_list
 from vestigia.shoeprint.dense.config import Config
@@ -19,6 +18,7 @@ from vestigia.shoeprint.dense.locating import Tread
 from vestigia.shoeprint.dense.places import Place, Plan, plan_renderings
 from vestigia.shoeprint.dense.poses import pose_matrix, posed, posed_channels
 from vestigia.shoeprint.dense.rendering import Rendering, evened, render
+from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, halved, whitened
 from vestigia.shoeprint.preprocess.mark import Mark
 from vestigia.templates import Arrays
@@ -42,7 +42,7 @@ class Hypothesis:
 
 
 def hypotheses(
-    mark: Mark, tread: Tread, model: Arrays, options: SearchOptions, config: Config
+    mark: Mark, tread: Tread, model: Arrays, options: Request, config: Config
 ) -> list[Hypothesis]:
     """The likeliest first."""
     plans = plan_renderings(mark, tread, options.upright, config)
@@ -63,7 +63,7 @@ def hypotheses(
     return sorted(found, key=lambda hypothesis: -hypothesis.trust)
 
 
-def _poses(place: Place, options: SearchOptions) -> Iterator[int]:
+def _poses(place: Place, options: Request) -> Iterator[int]:
     quarters = int(place.turn_deg // 90)
     for mirrored, half in product(range(1 + options.mirror), range(2 - options.upright)):
         # A pose mirrors first, which reverses the quarter turns that make the place upright.

@@ -6,10 +6,12 @@ import numpy as np
 
 from vestigia.method import Inspection, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.inverted_index import restricted
+from vestigia.options import MIRROR, UPRIGHT
 from vestigia.samples.sample import Sample
 from vestigia.shoeprint.dense import pictures, shortlist
 from vestigia.shoeprint.dense.config import CONFIG
 from vestigia.shoeprint.dense.network import NETWORK
+from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.search import search
 from vestigia.shoeprint.dense.template import (
     COARSE_CHANNELS,
@@ -36,6 +38,8 @@ class Dense(Method):
     fit_limit = 256
     refit_growth = 2
     config = CONFIG
+    upright = UPRIGHT
+    mirror = MIRROR
 
     @classmethod
     def networks(cls) -> tuple[str, ...]:
@@ -70,10 +74,11 @@ class Dense(Method):
     def index_of_rows(self, block: Block, rows: np.ndarray) -> Arrays:
         return restricted(block.index, rows)
 
-    def prepare(self, sample: Sample, options: SearchOptions) -> tuple[Mark, SearchOptions]:
-        return read_mark(sample.picture), options
+    def prepare(self, sample: Sample, options: SearchOptions) -> tuple[Mark, Request]:
+        request = Request(self.upright, self.mirror, options.exhaustive, options.wanted)
+        return read_mark(sample.picture), request
 
-    def score(self, probe: tuple[Mark, SearchOptions], references: References) -> Scores:
+    def score(self, probe: tuple[Mark, Request], references: References) -> Scores:
         mark, options = probe
         return search(mark, references, self.model, options, self.config)
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from vestigia.method import Scores, SearchOptions
+from vestigia.method import Scores
 from vestigia.shoeprint.dense.coarse import CoarsePass
 from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.dense.fine import fine_pass
 from vestigia.shoeprint.dense.hypotheses import hypotheses
 from vestigia.shoeprint.dense.locating import locate
+from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.shortlist import shortlist
 from vestigia.shoeprint.preprocess.mark import Mark
 from vestigia.shoeprint.preprocess.outline import TYPICAL_LENGTH_MM
@@ -20,7 +21,7 @@ SIZED_BY_OUTLINE = (
 
 
 def search(
-    mark: Mark, references: References, model: Arrays, options: SearchOptions, config: Config
+    mark: Mark, references: References, model: Arrays, options: Request, config: Config
 ) -> Scores:
     count = len(references)
     wanted = count if options.exhaustive else options.wanted

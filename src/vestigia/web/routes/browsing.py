@@ -68,7 +68,10 @@ def link(workspace: Open, gallery: str, options: schemas.NewLinks) -> Job:
     opened, asked = workspace.shelf[gallery], options.model_dump()
 
     def work(run: Run) -> dict[str, Any]:
-        return asdict(opened.link(**asked, progress=run.report_or_stop)) | {"asked": asked}
+        links = opened.link(
+            top=options.top, where=options.where, progress=run.report_or_stop, **options.chosen
+        )
+        return asdict(links) | {"asked": asked}
 
     return workspace.start("link", gallery, work).job
 

@@ -6,7 +6,7 @@ import numpy as np
 from fastapi import APIRouter, Path, Query, Request, Response
 
 from vestigia.pictures import as_jpeg, reduced
-from vestigia.registry import KINDS, find_kind
+from vestigia.registry import find_kind, kinds
 from vestigia.samples.decode import page_count
 from vestigia.samples.preparation import lay_out
 from vestigia.samples.recipe import Recipe
@@ -48,7 +48,7 @@ def describe_photograph(workspace: Open, sha256: Digest, page: Page = 0) -> sche
     """The upright size of an uploaded, searched or enrolled image, or why it cannot be used."""
     decoded = workspace.photograph(sha256, page)
     height, width = decoded.pixels.shape
-    tags = {name: believed_ppi(decoded, find_kind(name).plausible_mm) for name in KINDS}
+    tags = {name: believed_ppi(decoded, find_kind(name).plausible_mm) for name in kinds()}
     believed = {name: ppi for name, ppi in tags.items() if ppi}
     dark, light = np.percentile(reduced(decoded.pixels), LEVEL_PERCENTILES) / 255
     return schemas.Photograph(width=width, height=height, tagged_ppi=believed, levels=(dark, light))

@@ -91,7 +91,7 @@ def search(workspace: Open, new: schemas.NewSearch) -> schemas.Search:
             raise VestigiaError("there are tests for a gallery that is not searched")
         tests[number] = where
     source = one_sample([(image, workspace.file(image.sha256)) for image in new.images])
-    options = SearchOptions(new.upright, new.mirror)
+    options = SearchOptions(new.chosen)
     parts = workspace.casework.search(
         tests, source, options, top=new.top, subject=new.subject, case=new.case
     )

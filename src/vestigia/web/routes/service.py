@@ -4,7 +4,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 
 from vestigia import __version__, limits
-from vestigia.registry import KINDS
+from vestigia.registry import kinds
 from vestigia.samples.decode import IMAGE_SUFFIXES
 from vestigia.samples.names import showable
 from vestigia.samples.sheets import SHEET_SUFFIXES
@@ -21,7 +21,7 @@ def about(workspace: Open) -> schemas.About:
     """The version, and what may be uploaded."""
     return schemas.About(
         version=__version__,
-        kinds=list(KINDS),
+        kinds=list(kinds()),
         image_suffixes=sorted(IMAGE_SUFFIXES),
         sheet_suffixes=sorted(SHEET_SUFFIXES),
         max_upload_bytes=limits.UPLOAD_BYTES.maximum,
