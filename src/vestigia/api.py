@@ -54,6 +54,7 @@ class Gallery(Collection):
         where: Where = None,
         ppi: float | None = None,
         recipe: RecipeInput | None = None,
+        capture: str | None = None,
         record: bool = False,
         case: str = "",
         progress: Progress = no_progress,
@@ -64,7 +65,8 @@ class Gallery(Collection):
         Only references that pass every test of `where` are searched. `record`, or a `case`, adds
         each search to the history, with a copy of its probe.
         """
-        sources, asked = collect(inputs, ppi=ppi, recipe=recipe), SearchOptions(options)
+        sources = collect(inputs, ppi=ppi, recipe=recipe, capture=capture)
+        asked = SearchOptions(options)
         results = list(self.search_each(sources, asked, top=top, where=where, progress=progress))
         if record or case:
             History(self).add_searches([each for each in results if not each.error], case=case)

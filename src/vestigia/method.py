@@ -5,12 +5,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from vestigia.options import Options, checked, declared_by
 from vestigia.samples.sample import Sample
+from vestigia.samples.source import SampleSource
 from vestigia.templates import Arrays, Block, References
 
 
@@ -207,3 +209,9 @@ class Kind:
     caution: str = ""
     # Then the command keeps a probe's picture only for a search that belongs to a case.
     shows_a_person: bool = False
+    # A `Develop`, if the kind does more to a decoded picture than apply its recipe.
+    develop: str | None = None
+
+    def load(self, source: SampleSource) -> Sample:
+        """The sample as this kind's methods see it."""
+        return source.load(self.plausible_mm, resolve_name(self.develop) if self.develop else None)

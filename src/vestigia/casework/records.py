@@ -50,12 +50,13 @@ class Listed:
     id: int = 0  # The sample's, as `Entry.id`
     images: tuple[Mapping[str, Any], ...] = ()  # As they were searched, which an edit may change
     same_pattern_as: tuple[str, ...] = ()
+    foot: str | None = None
 
     @classmethod
     def of(cls, c: Candidate) -> "Listed":
         files = tuple(image["sha256"] for image in c.entry.images)
         measures = c.score, c.pose, dict(c.parts), c.passes, c.compared_closely
-        sample = c.entry.id, c.entry.images, c.entry.same_pattern_as
+        sample = c.entry.id, c.entry.images, c.entry.same_pattern_as, c.foot
         return cls(c.rank, c.subject, c.sample, c.entry.content, files, *measures, *sample)
 
 

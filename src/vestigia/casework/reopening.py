@@ -51,7 +51,7 @@ class PastSearch:
             raise VestigiaError(
                 f"the images of {self.record.probe} have been erased, or were not kept"
             )
-        return self.source.load(self.kind.plausible_mm)
+        return self.kind.load(self.source)
 
     def listed(self, rank: int) -> Listed:
         if not 1 <= rank <= len(self.record.candidates):
@@ -69,7 +69,7 @@ class PastSearch:
         if (entry := self.entries().get(listed.subject)) is None:
             raise VestigiaError(f"{listed.subject} has been removed from the gallery")
         searched = replace(entry, images=listed.images or entry.images)
-        return self.gallery.source(searched).load(self.kind.plausible_mm)
+        return self.kind.load(self.gallery.source(searched))
 
     def examiners_pose(self, listed: Listed) -> Pose | None:
         conclusion = self.standing.get(listed.subject)

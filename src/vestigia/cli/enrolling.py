@@ -36,6 +36,7 @@ def enroll(
     recipe: Annotated[
         Path | None, typer.Option(help="A JSON recipe (scale, crop, paint) for every input.")
     ] = None,
+    capture: options.Capture = None,
     on_clash: Annotated[
         OnClash | None,
         typer.Option(help="If an export or gallery has other samples under IDs that are in use."),
@@ -59,6 +60,7 @@ def enroll(
                 subject=subject,
                 ppi=ppi,
                 recipe=recipe,
+                capture=capture,
                 on_clash=on_clash and on_clash.value,
                 progress=progress,
             )

@@ -20,6 +20,14 @@ Ppi = Annotated[float | None, Option("--ppi", help="Pixels per inch; overrides a
 RecipePath = Annotated[
     Path | None, Option("--recipe", help="Prepare each image by this JSON file from the workbench.")
 ]
+Capture = Annotated[
+    str | None,
+    Option(
+        "--capture",
+        metavar="HOW",
+        help="print (as on the floor), lift, sole (a photograph of the shoe) or cast.",
+    ),
+]
 Where = Annotated[
     list[str] | None,
     Option(
@@ -30,7 +38,7 @@ Where = Annotated[
 ]
 Top = Annotated[int, Option("--top", min=1, help="How many candidates to give.")]
 Upright = Annotated[bool, Option("--upright", help="Search rotations of about ±20° only.")]
-NoMirror = Annotated[bool, Option("--no-mirror", help="Do not search the mirror image.")]
+NoMirror = Annotated[bool, Option("--no-mirror", help="The same foot only, not its mirror image.")]
 MethodOptions = Annotated[
     list[str] | None,
     Option("--option", metavar="NAME=VALUE", help="Set one of the method's own options."),

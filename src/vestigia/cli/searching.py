@@ -26,6 +26,7 @@ def search(
     where: options.Where = None,
     ppi: options.Ppi = None,
     recipe: options.RecipePath = None,
+    capture: options.Capture = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
     option: options.MethodOptions = None,
@@ -48,7 +49,7 @@ def search(
     page = report_at(report, inputs)
     opened, results = vestigia.Gallery(gallery, scheduler=scheduler), []
     found = gather(inputs)
-    sources = collect(found.sources, ppi=ppi, recipe=recipe)
+    sources = collect(found.sources, ppi=ppi, recipe=recipe, capture=capture)
     for line in found.left_out_lines:
         output.say(line)
     asked = SearchOptions(options.chosen(option, upright, no_mirror))
@@ -109,17 +110,18 @@ def measures(candidate: "Candidate | Listed") -> dict[str, str]:
     if candidate.passes is not None:
         cells["threshold"] = "passes" if candidate.passes else "below"
     parts = {name: f"{value:.3g}" for name, value in candidate.parts.items()}
-    return cells | pose_cells(candidate.pose) | parts
+    return cells | pose_cells(candidate.pose, candidate.foot) | parts
 
 
 def pattern_cells(others: tuple[str, ...]) -> dict[str, str]:
     return {"same pattern as": ", ".join(others)} if others else {}
 
 
-def pose_cells(pose: "Pose | None") -> dict[str, str]:
-    if pose is None:
-        return {}
-    return {"pose": f"{'mirrored, ' if pose.mirrored else ''}{round(pose.angle_deg):+d}°"}
+def pose_cells(pose: "Pose | None", foot: str | None = None) -> dict[str, str]:
+    """Where the foot is known, it is said in place of a mirroring that would mislead."""
+    side = f"{foot} foot" if foot else pose and pose.mirrored and "mirrored"
+    words = [word for word in (side, pose and f"{round(pose.angle_deg):+d}°") if word]
+    return {"pose": ", ".join(words)} if words else {}
 
 
 @commands.command()

@@ -40,7 +40,7 @@ def as_strangers(
     entries = [entry for entry in searcher.entries if entry.subject in fold_of]
 
     def describe(entry: Entry) -> Arrays:
-        return blank.describe(original(entry).load(searcher.kind.plausible_mm))
+        return blank.describe(searcher.kind.load(original(entry)))
 
     progress(STAGE, 0, len(waiting))
     features = dict(zip((e.id for e in entries), parallel_map(describe, entries), strict=True))

@@ -132,7 +132,7 @@ def run_trials(
 
     @cache
     def enrolled_pixels(row: int) -> frozenset[bytes]:
-        return pixel_digests(original(searcher.entries[row]).load())
+        return pixel_digests(searcher.kind.load(original(searcher.entries[row])))
 
     def attempt(scored: Scored) -> Trial | None:
         source = scored.source

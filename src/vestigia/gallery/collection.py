@@ -154,6 +154,7 @@ class Collection:
         subject: str | None = None,
         ppi: float | None = None,
         recipe: RecipeInput | None = None,
+        capture: str | None = None,
         on_clash: OnClash | None = None,
         progress: Progress = no_progress,
         stop: Callable[[], bool] = lambda: False,
@@ -165,7 +166,7 @@ class Collection:
         Once `stop` returns true, what is finished is kept and the outcome is returned.
         """
         self.choice  # noqa: B018 (a wrong kind or method is refused before any folder is made)
-        intake = Intake(inputs, subject, ppi, recipe, on_clash)
+        intake = Intake(inputs, subject, ppi, recipe, capture, on_clash)
         choice = intake.agreeing(self.choice if self.exists else intake.choice(*self._asked))
         with self._extracting() as make_extractor, self.store.writing():
             choice = intake.agreeing(self.choice) if self.exists else choice  # Another was first

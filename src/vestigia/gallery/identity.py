@@ -17,7 +17,7 @@ from vestigia.samples.source import ImageSource, SampleSource
 
 # What may be said of an image, and the part of it that does not make it another sample.
 METADATA = tuple(field.name for field in fields(ImageSource) if field.name != "file")
-NOT_CONTENT = ("name", "ppi", "scale_source")
+NOT_CONTENT = ("name", "ppi", "scale_source", "capture")
 REMEMBERED_FROM_BYTES, FILES_REMEMBERED = 2**20, 64
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from vestigia.method import Pose
+from vestigia.samples.capture import Foot
 from vestigia.samples.source import SampleSource
 
 # Called with the stage's name, the steps done and the steps in all.
@@ -64,6 +65,10 @@ class Entry:
         """That of its first image, and where it comes from. A file's own tag is not looked at."""
         return scale_of(self.images[0])
 
+    @property
+    def capture(self) -> str | None:
+        return self.images[0].get("capture")
+
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "id"}
 
@@ -104,6 +109,7 @@ class Candidate:
     parts: Mapping[str, float]
     passes: bool | None = None  # The calibrated threshold; None where none applies
     compared_closely: bool = True  # If not, `score` only keeps its place in the order
+    foot: Foot | None = None  # Known once both captures are
 
     def to_json(self) -> dict[str, Any]:
         fields = {
@@ -114,6 +120,7 @@ class Candidate:
             "compared_closely": self.compared_closely,
             "passes": self.passes,
             "pose": self.pose and asdict(self.pose),
+            "foot": self.foot,
             "parts": dict(self.parts) or None,
             "same_pattern_as": list(self.entry.same_pattern_as) or None,
             "columns": dict(self.entry.columns) or None,

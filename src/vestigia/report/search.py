@@ -22,17 +22,17 @@ Section = dict[str, Any]
 
 def search_page(gallery: Gallery, results: Sequence[SearchResult]) -> str:
     searcher = gallery.searcher()
-    method, plausible_mm = searcher.method, searcher.kind.plausible_mm
+    method, kind = searcher.method, searcher.kind
 
     def card(probe: Sample, candidate: Candidate) -> Pictures:
-        reference = gallery.source(candidate.entry).load(plausible_mm)
+        reference = kind.load(gallery.source(candidate.entry))
         pose = candidate.pose and method.refine(probe, reference, candidate.pose)
         return pair_pictures(method, probe, reference, pose)
 
     def section(result: SearchResult) -> Section:
         if result.error:
             return {"result": result}
-        probe = result.source.load(plausible_mm)
+        probe = kind.load(result.source)
         return _section(result, probe, parallel_map(partial(card, probe), result.candidates))
 
     title = f"Search of {gallery.path.resolve().name}"

@@ -13,6 +13,7 @@ import numpy as np
 
 from vestigia.errors import InputError, VestigiaError
 from vestigia.samples import folders
+from vestigia.samples.capture import CAPTURE_COLUMN, checked_capture
 from vestigia.samples.decode import encode_array
 from vestigia.samples.gathered import Gathered
 from vestigia.samples.manifest import check_ppi, read_manifest
@@ -32,9 +33,10 @@ def collect(
     subject: str | None = None,
     ppi: float | None = None,
     recipe: RecipeInput | None = None,
+    capture: str | None = None,
 ) -> list[SampleSource]:
     """In input order. An unusable input becomes a source with a `problem`, not an exception."""
-    return overridden(gather(inputs).sources, subject, ppi, recipe)
+    return overridden(gather(inputs).sources, subject, ppi, recipe, capture)
 
 
 def gather(inputs: Inputs) -> Gathered:
@@ -48,6 +50,7 @@ def gather_to_enrol(
     subject: str | None = None,
     ppi: float | None = None,
     recipe: RecipeInput | None = None,
+    capture: str | None = None,
 ) -> Gathered:
     """Also keeps namesakes from different inputs apart, and names what a sheet does not list."""
     items = items_of(inputs)
@@ -59,7 +62,7 @@ def gather_to_enrol(
     whole = Gathered.joined(parts)
     if sheets:
         whole.left_out.extend(folders.unlisted_images(sheets, whole.sources))
-    return replace(whole, sources=overridden(whole.sources, subject, ppi, recipe))
+    return replace(whole, sources=overridden(whole.sources, subject, ppi, recipe, capture))
 
 
 def overridden(
@@ -67,21 +70,38 @@ def overridden(
     subject: str | None = None,
     ppi: float | None = None,
     recipe: RecipeInput | None = None,
+    capture: str | None = None,
 ) -> list[SampleSource]:
-    """`subject`, `ppi` and `recipe` apply to every source, in place of what a manifest says."""
+    """What is given applies to every source, in place of what a manifest says."""
     given: dict[str, Any] = {}
     if ppi is not None:
         check_ppi(ppi, ppi)
         given |= {"ppi": float(ppi), "scale_source": "given"}
     if recipe is not None:
         given["recipe"] = plain_recipe(recipe)
+    if capture is not None:
+        given["capture"] = checked_capture(capture)
     if subject is not None:
         if not (isinstance(subject, str) and subject.strip()):
             raise VestigiaError(f"a subject's ID is text that is not blank, not {subject!r}")
         sources = [replace(source, subject=canonical(subject.strip())) for source in sources]
     if given:
         sources = [replace(s, images=tuple(replace(i, **given) for i in s.images)) for s in sources]
-    return sources
+    return list(map(_with_capture, sources))
+
+
+def _with_capture(source: SampleSource) -> SampleSource:
+    """A recipe's stands in where none is stated, and the first image's shows as a column."""
+    images = tuple(
+        replace(image, capture=image.capture or image.recipe.get("capture"))
+        if image.recipe
+        else image
+        for image in source.images
+    )
+    if not (images and images[0].capture):
+        return source
+    heading = next((n for n in source.columns if n.casefold() == CAPTURE_COLUMN), CAPTURE_COLUMN)
+    return replace(source, images=images, columns={**source.columns, heading: images[0].capture})
 
 
 def items_of(inputs: Inputs) -> list[Input]:
@@ -125,9 +145,13 @@ def _kept_apart(parts: list[Gathered], paths: Sequence[Path | None]) -> list[Gat
 
 
 def collect_one(
-    item: Inputs, *, ppi: float | None = None, recipe: RecipeInput | None = None
+    item: Inputs,
+    *,
+    ppi: float | None = None,
+    recipe: RecipeInput | None = None,
+    capture: str | None = None,
 ) -> SampleSource:
-    sources = collect(item, ppi=ppi, recipe=recipe)
+    sources = collect(item, ppi=ppi, recipe=recipe, capture=capture)
     if len(sources) != 1:
         raise VestigiaError(f"one sample is needed here, but the input holds {len(sources)}")
     return sources[0]
@@ -177,6 +201,7 @@ def _from_sample(sample: Sample) -> SampleSource:
             "given" if p.ppi else "unknown",
             p.side,
             p.view,
+            capture=p.capture,
         )
         for p in sample.pictures
     )

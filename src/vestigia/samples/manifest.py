@@ -6,11 +6,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from vestigia.errors import InputError
+from vestigia.samples.capture import CAPTURE_COLUMN, tidy_capture
 from vestigia.samples.columns import header_likeness, known_columns
 from vestigia.samples.gathered import Gathered
 from vestigia.samples.names import canonical, showable
@@ -103,6 +105,10 @@ class _RowReader:
             name, problem = sample or canonical(row.get("path", where)), f"{where}: {error}"
             return sample, [SampleSource(name, subject, (), problem=showable(problem))]
         columns = {name: canonical(text) for name, text in columns.items()}
+        # It stays a column too, so that it can be seen, tested and edited like any other.
+        for name, text in columns.items():
+            if name.casefold() == CAPTURE_COLUMN:
+                images = [replace(image, capture=tidy_capture(text)) for image in images]
         return sample, [SampleSource(sample or i.label, subject, (i,), columns) for i in images]
 
     def _image(self, row: Mapping[str, str]) -> ImageSource:

@@ -19,6 +19,9 @@ class Picture:
     side: str | None = None  # "left" or "right"
     view: str | None = None
     mask: np.ndarray | None = None  # False where pixels must take no part in a score
+    capture: str | None = None  # As `Capture`
+    colour: np.ndarray | None = None  # RGB of the same view, perhaps reduced; None if it is grey
+    notes: tuple[str, ...] = ()  # On how it was read
 
     @property
     def px_per_mm(self) -> float | None:

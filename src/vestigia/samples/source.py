@@ -1,17 +1,22 @@
 """A sample before it is decoded: where its images are, and what the user said of them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vestigia.errors import InputError
 from vestigia.samples.decode import Decoded, decode, page_count
 from vestigia.samples.names import showable
 from vestigia.samples.sample import MM_PER_INCH, Picture, Sample
 
+if TYPE_CHECKING:
+    from vestigia.samples.recipe import Recipe
+
 SizeRange = tuple[float, float]
+# A kind's own way from a decoded picture and its recipe to what methods see.
+Develop = Callable[[Picture, "Recipe | None"], Picture]
 
 
 def believed_ppi(decoded: Decoded, plausible_mm: SizeRange) -> float | None:
@@ -32,6 +37,7 @@ class ImageSource:
     view: str | None = None
     recipe: Mapping[str, Any] | None = None  # Plain JSON, as `recipe.read_recipe` gives it
     page: int = 0  # From 1, in a file that has several
+    capture: str | None = None
 
     @property
     def label(self) -> str:
@@ -51,18 +57,18 @@ class ImageSource:
             cause = getattr(error, "strerror", None) or error
             raise InputError(showable(f"cannot read {self.file}: {cause}")) from error
 
-    def load(self, plausible_mm: SizeRange) -> Picture:
+    def load(self, plausible_mm: SizeRange, develop: Develop | None = None) -> Picture:
         decoded = decode(self.file, self.page)
         ppi, source = self.ppi, self.scale_source
         if ppi is None and (tagged := believed_ppi(decoded, plausible_mm)):
             ppi, source = tagged, "tag"
-        picture = Picture(decoded.pixels, ppi, source, self.side, self.view)
+        picture = Picture(decoded.pixels, ppi, source, self.side, self.view, None, self.capture)
         if not self.recipe:
-            return picture
+            return develop(picture, None) if develop else picture
         from vestigia.samples.preparation import prepare
         from vestigia.samples.recipe import parse_recipe
 
-        return prepare(picture, parse_recipe(self.recipe))
+        return (develop or prepare)(picture, parse_recipe(self.recipe))
 
 
 @dataclass(frozen=True)
@@ -77,12 +83,14 @@ class SampleSource:
         if self.problem:
             raise InputError(self.problem)
 
-    def load(self, plausible_mm: SizeRange = (0, math.inf)) -> Sample:
+    def load(
+        self, plausible_mm: SizeRange = (0, math.inf), develop: Develop | None = None
+    ) -> Sample:
         self.check()
         pictures = []
         for image in self.images:
             try:
-                pictures.append(image.load(plausible_mm))
+                pictures.append(image.load(plausible_mm, develop))
             except InputError as error:
                 if image.label == self.id:
                     raise

@@ -13,4 +13,5 @@ KIND = Kind(
     # From a fragment of a heel to an A2 sheet.
     plausible_mm=(60, 620),
     caution="These are candidates for an examiner to compare, not an identification.",
+    develop="vestigia.shoeprint.developing:develop",
 )

@@ -7,6 +7,7 @@ from typing import Any
 from vestigia.errors import VestigiaError
 from vestigia.gallery.identity import content_digest, folded
 from vestigia.gallery.results import Entry, scale_of
+from vestigia.samples.capture import CAPTURE_COLUMN, tidy_capture
 from vestigia.samples.columns import SPELLINGS
 from vestigia.samples.manifest import check_ppi
 from vestigia.samples.names import canonical
@@ -82,6 +83,9 @@ class Edit:
         )
 
     def _prepared(self, image: Mapping[str, Any]) -> Mapping[str, Any]:
+        for name, text in self.columns.items():
+            if folded(name) == CAPTURE_COLUMN and image.get("capture") != tidy_capture(text):
+                image = {**image, "capture": tidy_capture(text) or None}
         if self.recipe is not None:
             image = {**image, "recipe": dict(self.recipe) or None}
         if self.ppi is None or self.ppi == scale_of(image)[0]:

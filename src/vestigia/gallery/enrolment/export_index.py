@@ -22,6 +22,7 @@ class IndexedImage(_Part):
     view: str | None
     recipe: dict[str, Any] | None
     page: Annotated[int, Field(ge=0)] = 0
+    capture: str | None = None
 
 
 class IndexedSample(_Part):

@@ -173,7 +173,7 @@ def _rows(
             row = {"path": image["file"], "subject": entry.subject, "sample": name}
             # A fourth decimal keeps 1.125 from being taken for a thousand and more.
             row["ppi"] = image["ppi"] and re.sub(r"^\d\.\d{3}$", r"\g<0>0", repr(image["ppi"]))
-            row |= {each: image.get(each) for each in ("side", "view", "page")}
+            row |= {each: image.get(each) for each in ("side", "view", "page", "capture")}
             row |= {"recipe": recipes.get(recipe), PATTERN_COLUMN: sample[PATTERN_COLUMN]}
             yield {heading: value for heading, value in row.items() if value} | {
                 heading: text

@@ -62,7 +62,7 @@ def attempt(
     source = job.given or store.source(job.entry)
     try:
         with room_for(sum(bytes_to_decode(i.file, i.page) for i in source.images)):
-            arrays = extract(source.load(kind.plausible_mm))
+            arrays = extract(kind.load(source))
         if job.given:
             store_originals(store, job.entry, source)
     except InputError as error:

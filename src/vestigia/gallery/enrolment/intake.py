@@ -31,6 +31,7 @@ class Intake:
         subject: str | None,
         ppi: float | None,
         recipe: RecipeInput | None,
+        capture: str | None,
         on_clash: OnClash | None,
     ) -> None:
         items = items_of(inputs)
@@ -39,8 +40,10 @@ class Intake:
         ]
         loose = [item for item, collection in zip(items, offered, strict=True) if not collection]
         self._collections = list(filter(None, offered))
-        self._loose = gather_to_enrol(loose, subject=subject, ppi=ppi, recipe=recipe)
-        self._given = subject, ppi, recipe
+        self._loose = gather_to_enrol(
+            loose, subject=subject, ppi=ppi, recipe=recipe, capture=capture
+        )
+        self._given = subject, ppi, recipe, capture
         self._on_clash = "merge" if subject else on_clash
 
     def choice(self, kind: str | None, method: MethodName | None, options: Options) -> Choice:

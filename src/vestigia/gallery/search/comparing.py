@@ -13,6 +13,7 @@ from vestigia.errors import InputError
 from vestigia.gallery.identity import identify
 from vestigia.gallery.results import Candidate, SearchResult
 from vestigia.gallery.search.entries import Entries
+from vestigia.gallery.search.feet import with_feet
 from vestigia.gallery.search.searcher import NO_EVIDENCE, Searcher
 from vestigia.method import Inspection, Kind, Method, SearchOptions
 from vestigia.numerics.threads import parallel_map, single_threaded_blas
@@ -89,15 +90,16 @@ def compare_with(
 ) -> Comparison:
     probe, reference = collect_one(a, ppi=ppi), collect_one(b, ppi=ppi)
     with _naming(reference):
-        known = reference.load(kind.plausible_mm)
+        known = kind.load(reference)
         block = method.pack([method.extract(known)])
     searcher = Searcher(kind, method, Entries([identify(reference)]), References([block]))
     with _naming(probe), single_threaded_blas():
-        seen = probe.load(kind.plausible_mm)
+        seen = kind.load(probe)
         scores = searcher.score_sample(seen, options)
     first = seen.pictures[0]
-    (found,) = searcher.candidates(scores, 1)
-    notes = scores.notes + (f"There is {NO_EVIDENCE}.",) * (found.score == method.no_evidence_score)
+    (found,), on_feet = with_feet(searcher.candidates(scores, 1), first.capture)
+    notes = scores.notes + on_feet
+    notes += (f"There is {NO_EVIDENCE}.",) * (found.score == method.no_evidence_score)
     pose = found.pose and method.refine(seen, known, found.pose)
     parts = {**found.parts, **method.measure(seen, known, pose)}
     candidates = (replace(found, pose=pose, parts=parts),)
@@ -131,5 +133,5 @@ def inspect(
     """Each stage of one sample's extraction as a picture, and what was measured on the way."""
     choice, source = choose(kind, method, options), collect_one(sample, ppi=ppi)
     with _naming(source):
-        loaded = source.load(choice.kind.plausible_mm)
+        loaded = choice.kind.load(source)
         return drawn_method(choice).inspect(loaded)

@@ -12,6 +12,7 @@ import numpy as np
 from vestigia.errors import InputError, VestigiaError
 from vestigia.gallery.results import Candidate, Progress, SearchResult
 from vestigia.gallery.search.entries import Entries
+from vestigia.gallery.search.feet import with_feet
 from vestigia.method import Kind, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
@@ -74,7 +75,7 @@ class Searcher:
 
     def score(self, source: SampleSource, options: SearchOptions) -> Scored:
         try:
-            sample = source.load(self.kind.plausible_mm)
+            sample = self.kind.load(source)
             scores = self.score_sample(sample, options)
         except InputError as error:
             return Scored(source, error=str(error))
@@ -160,7 +161,8 @@ class Searcher:
         source, scores = scored.source, scored.scores
         if scores is None:
             return SearchResult(source, source.id, error=scored.error)
-        candidates, notes = self.candidates(scores, top), scores.notes
+        candidates, notes = with_feet(self.candidates(scores, top), source.images[0].capture)
+        notes = scores.notes + notes
         if empty := [c for c in candidates if c.score == self.method.no_evidence_score]:
             if len(empty) == len(candidates):
                 return SearchResult(source, source.id, error=NO_EVIDENCE)

@@ -13,7 +13,7 @@ from typing import BinaryIO
 from vestigia.errors import InputError, VestigiaError
 from vestigia.gallery.identity import recent_sha256, sha256
 from vestigia.samples.sample import Picture
-from vestigia.samples.source import ImageSource, SizeRange
+from vestigia.samples.source import Develop, ImageSource, SizeRange
 
 OWNER_ONLY_FOLDER = 0o700
 OWNER_ONLY_FILE = 0o600
@@ -121,6 +121,6 @@ class StoredImage(ImageSource):
         self._verify()
         return super().read()
 
-    def load(self, plausible_mm: SizeRange) -> Picture:
+    def load(self, plausible_mm: SizeRange, develop: Develop | None = None) -> Picture:
         self._verify()
-        return super().load(plausible_mm)
+        return super().load(plausible_mm, develop)

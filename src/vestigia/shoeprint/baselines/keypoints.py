@@ -7,6 +7,7 @@ import numpy as np
 
 from vestigia.errors import InputError
 from vestigia.method import Scores
+from vestigia.samples.capture import is_reversed
 from vestigia.samples.sample import Picture
 from vestigia.shoeprint.preprocess.image import PX_PER_MM, NormalisedImage, check_size, resampled
 
@@ -24,9 +25,11 @@ class Keypoints:
 
 
 def at_working_size(picture: Picture) -> NormalisedImage:
+    """As a print: any other capture is mirrored."""
     check_size(picture)
     zoom = PX_PER_MM / picture.px_per_mm if picture.px_per_mm else 1
-    return resampled(picture, min(zoom, LONGEST_PX / max(picture.pixels.shape)))
+    image = resampled(picture, min(zoom, LONGEST_PX / max(picture.pixels.shape)))
+    return image.mirrored() if is_reversed(picture.capture) else image
 
 
 def find_keypoints(pixels: np.ndarray, usable: np.ndarray) -> Keypoints:

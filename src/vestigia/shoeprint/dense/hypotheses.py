@@ -13,6 +13,7 @@ import numpy as np
 
 from vestigia.numerics.geometry import moved, shift
 from vestigia.numerics.threads import parallel_list
+from vestigia.samples.capture import is_reversed
 from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.dense.locating import Tread
 from vestigia.shoeprint.dense.places import Place, Plan, plan_renderings
@@ -56,16 +57,18 @@ def hypotheses(
         for place, corners in plan.places:
             part = _part(rendering, moved(corners, to_map), config)
             trust = math.exp(config.prior_weight * place.log_prior)
-            found += [_posed(part, pose, model, trust) for pose in _poses(place, options)]
+            found += [_posed(part, pose, model, trust) for pose in _poses(place, options, mark)]
         return found
 
     found = [each for made in parallel_list(of_plan, plans) for each in made]
     return sorted(found, key=lambda hypothesis: -hypothesis.trust)
 
 
-def _poses(place: Place, options: Request) -> Iterator[int]:
+def _poses(place: Place, options: Request, mark: Mark) -> Iterator[int]:
     quarters = int(place.turn_deg // 90)
-    for mirrored, half in product(range(1 + options.mirror), range(2 - options.upright)):
+    # References are kept as prints, so the same foot's lift is a mirror image.
+    mirrorings = (0, 1) if options.mirror else (int(is_reversed(mark.picture.capture)),)
+    for mirrored, half in product(mirrorings, range(2 - options.upright)):
         # A pose mirrors first, which reverses the quarter turns that make the place upright.
         yield 4 * mirrored + ((-quarters if mirrored else quarters) + 2 * half) % 4
 

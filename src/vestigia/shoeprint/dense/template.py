@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from vestigia.numerics.covariance import unit_length, whitening
-from vestigia.numerics.geometry import filtered_map, moved
+from vestigia.numerics.geometry import filtered_map, moved, similarity
+from vestigia.samples.capture import is_reversed
 from vestigia.samples.sample import Picture
 from vestigia.shoeprint.dense.network import NETWORK
 from vestigia.shoeprint.dense.rendering import Canvas, Rendering, evened, render
@@ -30,9 +31,9 @@ PRIOR_SOLES = 4
 
 
 def render_sole(picture: Picture) -> Rendering:
-    """The sole in a reference picture, upright."""
+    """The sole in a reference picture, upright, and mirrored if need be to lie as its print."""
     sole = find_sole(picture)
-    upright = sole.box.to_upright(sole.zoom)
+    upright = similarity(mirrored=is_reversed(picture.capture)) @ sole.box.to_upright(sole.zoom)
     reach = (np.array(REFERENCE_SHAPE[::-1]) - 1) * NETWORK.stride_px / 2
     corners = moved(sole.box.corners(MARGIN_PX / sole.zoom), upright).clip(-reach, reach)
     corners = moved(corners, np.linalg.inv(upright))

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vestigia.errors import InputError
-from vestigia.numerics.geometry import shift
+from vestigia.numerics.geometry import shift, similarity
 from vestigia.samples.sample import Picture
 
 PX_PER_MM = 2
@@ -49,6 +49,12 @@ class NormalisedImage:
             cv2.resize(self.pixels, size, interpolation=how),
             cv2.resize(self.usable, size, interpolation=cv2.INTER_NEAREST_EXACT),
             shift(-0.5, -0.5) @ stretch @ shift(0.5, 0.5) @ self.matrix,
+        )
+
+    def mirrored(self) -> "NormalisedImage":
+        flip = shift(self.pixels.shape[1] - 1, 0) @ similarity(mirrored=True)
+        return NormalisedImage(
+            cv2.flip(self.pixels, 1), cv2.flip(self.usable, 1), flip @ self.matrix
         )
 
     def around(self, points: np.ndarray, margin_px: float) -> "NormalisedImage":
