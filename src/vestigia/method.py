@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from vestigia.options import Options, checked, declared_by
 from vestigia.samples.sample import Sample
 from vestigia.samples.source import SampleSource
 from vestigia.templates import Arrays, Block, References
+
+# How far a search can be trusted: advice on where to look first, and no part of a conclusion.
+Lead = Literal["strong", "weak", "none"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,9 @@ class Scores:
     # Whether each reference was compared closely; None if all were. The value of one that was not
     # is no score: it only keeps that reference's place in the order, below the others.
     close: np.ndarray | None = None
+    # If each picture of the probe was matched by itself, its own scores. `matrices` is the first's.
+    each: tuple["Scores", ...] = ()
+    detail: float = math.inf  # How much the probe shows, in the method's own unit, for its `lead`
 
     def is_close(self, row: int) -> bool:
         return self.close is None or bool(self.close[row])
@@ -157,6 +163,10 @@ class Method(ABC):
     @abstractmethod
     def inspect(self, sample: Sample) -> Inspection:
         """Each stage of extraction as a picture."""
+
+    def lead(self, scores: Scores, best: Sequence[float]) -> Lead | None:
+        """From the scores of the two best patterns, or of the only one. None if it cannot say."""
+        return None
 
     def same_pattern(self, scores: Scores) -> np.ndarray:
         """From a search for a reference itself: which of the others show the same pattern.

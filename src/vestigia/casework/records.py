@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from vestigia.gallery.identity import identify
-from vestigia.gallery.results import Candidate, Conditions, SearchResult
+from vestigia.gallery.results import Candidate, Conditions, MarkFit, SearchResult
 from vestigia.method import Pose
 from vestigia.samples.names import canonical
 
@@ -51,13 +51,19 @@ class Listed:
     images: tuple[Mapping[str, Any], ...] = ()  # As they were searched, which an edit may change
     same_pattern_as: tuple[str, ...] = ()
     foot: str | None = None
+    marks: tuple[MarkFit, ...] = ()
 
     @classmethod
     def of(cls, c: Candidate) -> "Listed":
         files = tuple(image["sha256"] for image in c.entry.images)
         measures = c.score, c.pose, dict(c.parts), c.passes, c.compared_closely
-        sample = c.entry.id, c.entry.images, c.entry.same_pattern_as, c.foot
+        sample = c.entry.id, c.entry.images, c.entry.same_pattern_as, c.foot, c.marks
         return cls(c.rank, c.subject, c.sample, c.entry.content, files, *measures, *sample)
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> "Listed":
+        marks = [MarkFit(**_typed(m, pose=_pose(m["pose"]))) for m in fields.get("marks", ())]
+        return cls(**_typed(fields, pose=_pose(fields["pose"]), marks=tuple(marks)))
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,7 @@ class SearchRecord:
     conditions: Conditions
     candidates: tuple[Listed, ...]
     time: str = field(default_factory=_now)
+    lead: str | None = None
 
     @classmethod
     def of(cls, result: SearchResult, search: str, case: str = "") -> "SearchRecord":
@@ -88,11 +95,12 @@ class SearchRecord:
             result.notes,
             result.conditions,
             tuple(map(Listed.of, result.candidates)),
+            lead=result.lead,
         )
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "SearchRecord":
-        candidates = tuple(Listed(**_typed(c, pose=_pose(c["pose"]))) for c in fields["candidates"])
+        candidates = tuple(map(Listed.from_json, fields["candidates"]))
         conditions = Conditions(**_typed(fields["conditions"]))
         return cls(**_typed(fields, conditions=conditions, candidates=candidates))
 

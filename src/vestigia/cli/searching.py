@@ -81,6 +81,8 @@ def _record(gallery: "vestigia.Gallery", results: list["SearchResult"], case: st
 
 
 def _show_result(result: "SearchResult", json: bool) -> None:
+    from vestigia.gallery.results import LEAD_ADVICE
+
     if result.error:
         output.say(f"{result.probe}: {result.error}")
     if json:
@@ -88,6 +90,10 @@ def _show_result(result: "SearchResult", json: bool) -> None:
     elif not result.error:
         scale = f" ({result.ppi:g} ppi, {result.scale_source})" if result.ppi else ""
         output.show(result.probe + scale)
+        for number, mark in enumerate(result.candidates[0].marks, start=1):
+            output.show(f"Mark {number}: {mark.image}")
+        if result.lead:
+            output.show(LEAD_ADVICE[result.lead])
         for note in result.notes:
             output.show(note)
         output.show_table(
@@ -110,7 +116,11 @@ def measures(candidate: "Candidate | Listed") -> dict[str, str]:
     if candidate.passes is not None:
         cells["threshold"] = "passes" if candidate.passes else "below"
     parts = {name: f"{value:.3g}" for name, value in candidate.parts.items()}
-    return cells | pose_cells(candidate.pose, candidate.foot) | parts
+    marks = {
+        f"mark {number}": f"{mark.score:.3f} ({pose_cells(mark.pose, mark.foot)['pose']})"
+        for number, mark in enumerate(candidate.marks, start=1)
+    }
+    return cells | (marks or pose_cells(candidate.pose, candidate.foot)) | parts
 
 
 def pattern_cells(others: tuple[str, ...]) -> dict[str, str]:

@@ -4,12 +4,18 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from vestigia.method import Pose
+from vestigia.method import Lead, Pose
 from vestigia.samples.capture import Foot
 from vestigia.samples.source import SampleSource
 
 # Called with the stage's name, the steps done and the steps in all.
 Progress = Callable[[str, int, int], None]
+
+LEAD_ADVICE = {
+    "strong": "Strong lead: the first candidate stands well clear of the rest. Compare it first.",
+    "weak": "Weak lead: none stands clear, so look down the list. The source may be absent.",
+    "none": "No lead: too little tread shows, so the order of these candidates means little.",
+}
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -99,6 +105,19 @@ class Enrolment:
 
 
 @dataclass(frozen=True)
+class MarkFit:
+    """How one of a probe's several marks fits a candidate."""
+
+    image: str
+    score: float
+    pose: Pose
+    foot: Foot | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
 class Candidate:
     rank: int
     entry: Entry = field(repr=False)
@@ -110,6 +129,7 @@ class Candidate:
     passes: bool | None = None  # The calibrated threshold; None where none applies
     compared_closely: bool = True  # If not, `score` only keeps its place in the order
     foot: Foot | None = None  # Known once both captures are
+    marks: tuple[MarkFit, ...] = ()  # For a probe of several marks. `pose` is the first one's.
 
     def to_json(self) -> dict[str, Any]:
         fields = {
@@ -121,6 +141,7 @@ class Candidate:
             "passes": self.passes,
             "pose": self.pose and asdict(self.pose),
             "foot": self.foot,
+            "marks": [mark.to_json() for mark in self.marks] or None,
             "parts": dict(self.parts) or None,
             "same_pattern_as": list(self.entry.same_pattern_as) or None,
             "columns": dict(self.entry.columns) or None,
@@ -155,6 +176,7 @@ class SearchResult:
     notes: tuple[str, ...] = ()
     error: str | None = None
     conditions: Conditions | None = field(default=None, repr=False)
+    lead: Lead | None = None  # None for a method that cannot say
 
     def to_json(self) -> dict[str, Any]:
         if self.error:
@@ -164,4 +186,5 @@ class SearchResult:
             "candidates": [candidate.to_json() for candidate in self.candidates],
             "scale": {"ppi": self.ppi, "source": self.scale_source},
             "notes": list(self.notes),
+            **({"lead": self.lead} if self.lead else {}),
         }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from vestigia.api import Gallery
-from vestigia.gallery.results import Candidate, SearchResult
+from vestigia.gallery.results import LEAD_ADVICE, Candidate, SearchResult
 from vestigia.gallery.search.comparing import Comparison
 from vestigia.gallery.search.searcher import Searcher
 from vestigia.method import Method, Pose
@@ -26,6 +26,8 @@ def search_page(gallery: Gallery, results: Sequence[SearchResult]) -> str:
 
     def card(probe: Sample, candidate: Candidate) -> Pictures:
         reference = kind.load(gallery.source(candidate.entry))
+        if candidate.marks:
+            return _marks_pictures(method, probe, reference, candidate)
         pose = candidate.pose and method.refine(probe, reference, candidate.pose)
         return pair_pictures(method, probe, reference, pose)
 
@@ -59,9 +61,21 @@ def pair_pictures(method: Method, probe: Sample, reference: Sample, pose: Pose |
     return pictures | dict(method.evidence(probe, reference, pose))
 
 
+def _marks_pictures(
+    method: Method, probe: Sample, reference: Sample, candidate: Candidate
+) -> Pictures:
+    pictures = {"Reference": contact_sheet(reference)}
+    for place, mark in enumerate(candidate.marks):
+        pose = method.refine(probe.only(place), reference, mark.pose)
+        aligned = align(probe.pictures[place], reference.pictures[0], pose)
+        pictures[f"Mark {place + 1}: {aligned.caption}"] = aligned.overlay()
+    return pictures
+
+
 def _section(result: SearchResult, probe: Sample, pictures: Iterable[Pictures]) -> Section:
     cards = zip(result.candidates, pictures, strict=True)
-    return {"result": result, "picture": contact_sheet(probe), "cards": cards}
+    advice = result.lead and LEAD_ADVICE[result.lead]
+    return {"result": result, "picture": contact_sheet(probe), "cards": cards, "advice": advice}
 
 
 def _page(

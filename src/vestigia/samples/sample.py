@@ -1,6 +1,6 @@
 """A decoded observation, as methods see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class Sample:
     pictures: tuple[Picture, ...]
     id: str = ""
     subject: str | None = None
+
+    def only(self, place: int) -> "Sample":
+        """With just one of its pictures, counted from 0."""
+        return replace(self, pictures=(self.pictures[place],))
 
     @property
     def picture(self) -> Picture:

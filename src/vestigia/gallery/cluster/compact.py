@@ -43,6 +43,7 @@ class CompactScores:
         self._matrices = None if scores.matrices is None else _shrunk(scores.matrices)
         self._parts = {name: _shrunk(np.asarray(part)) for name, part in scores.parts.items()}
         self._close = None if scores.close is None else np.flatnonzero(scores.close)
+        self._each, self._detail = list(map(CompactScores, scores.each)), scores.detail
 
     def restored(self) -> Scores:
         matrices = None if self._matrices is None else _restored(self._matrices)
@@ -51,4 +52,5 @@ class CompactScores:
         if self._close is not None:
             close = np.zeros(len(values), bool)
             close[self._close] = True
-        return Scores(values, matrices, parts, self._notes, close)
+        each = tuple(own.restored() for own in self._each)
+        return Scores(values, matrices, parts, self._notes, close, each, self._detail)

@@ -97,7 +97,7 @@ def compare_with(
         seen = kind.load(probe)
         scores = searcher.score_sample(seen, options)
     first = seen.pictures[0]
-    (found,), on_feet = with_feet(searcher.candidates(scores, 1), first.capture)
+    (found,), on_feet = with_feet(searcher.candidates(scores, 1, probe), first.capture)
     notes = scores.notes + on_feet
     notes += (f"There is {NO_EVIDENCE}.",) * (found.score == method.no_evidence_score)
     pose = found.pose and method.refine(seen, known, found.pose)

@@ -10,15 +10,17 @@ from functools import cached_property
 import numpy as np
 
 from vestigia.errors import InputError, VestigiaError
-from vestigia.gallery.results import Candidate, Progress, SearchResult
+from vestigia.gallery.results import Candidate, Entry, MarkFit, Progress, SearchResult
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
 from vestigia.method import Kind, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
 from vestigia.registry import name_of
+from vestigia.samples.capture import foot_of
+from vestigia.samples.names import canonical
 from vestigia.samples.sample import Sample
-from vestigia.samples.source import SampleSource
+from vestigia.samples.source import ImageSource, SampleSource
 from vestigia.templates import References
 
 NO_EVIDENCE = "no evidence: the method finds nothing in common between the probe and any reference"
@@ -161,7 +163,10 @@ class Searcher:
         source, scores = scored.source, scored.scores
         if scores is None:
             return SearchResult(source, source.id, error=scored.error)
-        candidates, notes = with_feet(self.candidates(scores, top), source.images[0].capture)
+        # The lead depends on the second place, even if only the first is asked for.
+        ranked = self.candidates(scores, max(top, 2), source)
+        lead = self.method.lead(scores, [candidate.score for candidate in ranked[:2]])
+        candidates, notes = with_feet(ranked[:top], source.images[0].capture)
         notes = scores.notes + notes
         if empty := [c for c in candidates if c.score == self.method.no_evidence_score]:
             if len(empty) == len(candidates):
@@ -170,19 +175,31 @@ class Searcher:
                 f"From rank {empty[0].rank} on there is no evidence: those candidates have "
                 "nothing in common with the probe, and their order means nothing.",
             )
-        return SearchResult(source, source.id, candidates, scored.ppi, scored.scale_source, notes)
+        scale = scored.ppi, scored.scale_source
+        return SearchResult(source, source.id, candidates, *scale, notes, lead=lead)
 
-    def candidates(self, scores: Scores, top: int) -> tuple[Candidate, ...]:
+    def candidates(self, scores: Scores, top: int, probe: SampleSource) -> tuple[Candidate, ...]:
         rows = self._best_rows(scores.values, top)
-        return tuple(self._candidate(rank, row, scores) for rank, row in enumerate(rows, start=1))
+        return tuple(self._candidate(rank, row, scores, probe) for rank, row in enumerate(rows, 1))
 
-    def _candidate(self, rank: int, row: int, scores: Scores) -> Candidate:
+    def _candidate(self, rank: int, row: int, scores: Scores, probe: SampleSource) -> Candidate:
         entry, pose = self.entries[row], None
         if scores.matrices is not None and np.isfinite(scores.matrices[row]).all():
             pose = Pose.from_matrix(scores.matrices[row])
         parts = {name: float(values[row]) for name, values in scores.parts.items()}
         parts = {name: value for name, value in parts.items() if math.isfinite(value)}
         score = float(scores.values[row])
-        return Candidate(
-            rank, entry, entry.subject, entry.sample, score, pose, parts, None, scores.is_close(row)
+        marks = tuple(
+            _fit(image, own, row, entry)
+            for image, own in zip(probe.images, scores.each, strict=False)
+            if pose
         )
+        measures = score, pose, parts, None, scores.is_close(row)
+        return Candidate(rank, entry, entry.subject, entry.sample, *measures, marks=marks)
+
+
+def _fit(image: ImageSource, scores: Scores, row: int, entry: Entry) -> MarkFit:
+    assert scores.matrices is not None
+    pose = Pose.from_matrix(scores.matrices[row])
+    foot = foot_of(pose.mirrored, image.capture, entry.capture)
+    return MarkFit(canonical(image.label), float(scores.values[row]), pose, foot)

@@ -4,7 +4,7 @@ They depend on the mark alone. Each has a prior, so that an unlikely one needs a
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import product
@@ -42,60 +42,78 @@ class Hypothesis:
         return self.trust / (float(np.linalg.norm(self.vectors)) + 1e-12)
 
 
+@dataclass(frozen=True, eq=False)
+class Part:
+    """What the network made of one place in a mark. It depends on no gallery's model."""
+
+    vectors: np.ndarray
+    weights: np.ndarray
+    matrix: np.ndarray  # From the picture's pixels to vectors, counted from the middle
+    trust: float = 1
+    quarters: int = 0  # The quarter turns that stand it upright
+
+    def pose(self, mirrored: int, half_turned: int) -> int:
+        # A pose mirrors first, which reverses the quarter turns that make the place upright.
+        quarters = -self.quarters if mirrored else self.quarters
+        return 4 * mirrored + (quarters + 2 * half_turned) % 4
+
+    def hypothesis(self, pose: int, model: Arrays) -> Hypothesis:
+        # Permuting the model's few numbers gives what permuting every vector's channels would.
+        order = posed_channels(len(model["mean"]), pose).argsort()
+        permuted = {name: model[name][order] for name in ("mean", "whitening")}
+        vectors = whitened(self.vectors, permuted) * self.weights[..., None]
+        vectors = np.ascontiguousarray(posed(vectors, pose))
+        middle = shift((vectors.shape[1] - 1) / 2, (vectors.shape[0] - 1) / 2)
+        return Hypothesis(vectors, middle @ pose_matrix(pose) @ self.matrix, self.trust)
+
+
 def hypotheses(
     mark: Mark, tread: Tread, model: Arrays, options: Request, config: Config
 ) -> list[Hypothesis]:
     """The likeliest first."""
-    plans = plan_renderings(mark, tread, options.upright, config)
+    parts = mark_parts(mark, tread, options.upright, config)
+    return posed_parts(parts, model, options, mark.picture.capture)
+
+
+def mark_parts(mark: Mark, tread: Tread, upright: bool, config: Config) -> list[Part]:
+    """The likeliest first."""
+    plans = plan_renderings(mark, tread, upright, config)
     zooms = list({plan.zoom for plan in plans} - {tread.scale.zoom})
     evens = dict(zip(zooms, parallel_list(partial(evened, mark.image), zooms), strict=True))
     evens[tread.scale.zoom] = tread.rendering.even
 
-    def of_plan(plan: Plan) -> list[Hypothesis]:
+    def of_plan(plan: Plan) -> list[Part]:
         rendering = render(evens[plan.zoom], plan.canvas) if plan.canvas else tread.rendering
-        to_map, found = rendering.canvas.matrix @ np.linalg.inv(mark.image.matrix), []
-        for place, corners in plan.places:
-            part = _part(rendering, moved(corners, to_map), config)
-            trust = math.exp(config.prior_weight * place.log_prior)
-            found += [_posed(part, pose, model, trust) for pose in _poses(place, options, mark)]
-        return found
+        to_map = rendering.canvas.matrix @ np.linalg.inv(mark.image.matrix)
+        return [_part(rendering, moved(at, to_map), place, config) for place, at in plan.places]
 
     found = [each for made in parallel_list(of_plan, plans) for each in made]
-    return sorted(found, key=lambda hypothesis: -hypothesis.trust)
+    return sorted(found, key=lambda part: -part.trust)
 
 
-def _poses(place: Place, options: Request, mark: Mark) -> Iterator[int]:
-    quarters = int(place.turn_deg // 90)
+def posed_parts(
+    parts: Sequence[Part], model: Arrays, options: Request, capture: str | None = None
+) -> list[Hypothesis]:
+    """Each part at every pose that the options allow."""
     # References are kept as prints, so the same foot's lift is a mirror image.
-    mirrorings = (0, 1) if options.mirror else (int(is_reversed(mark.picture.capture)),)
-    for mirrored, half in product(mirrorings, range(2 - options.upright)):
-        # A pose mirrors first, which reverses the quarter turns that make the place upright.
-        yield 4 * mirrored + ((-quarters if mirrored else quarters) + 2 * half) % 4
+    mirrorings = (0, 1) if options.mirror else (int(is_reversed(capture)),)
+    ways = list(product(mirrorings, range(2 - options.upright)))
+
+    def of_part(part: Part) -> list[Hypothesis]:
+        return [part.hypothesis(part.pose(*way), model) for way in ways]
+
+    return [each for made in parallel_list(of_part, parts) for each in made]
 
 
-@dataclass(frozen=True, eq=False)
-class _Part:
-    vectors: np.ndarray
-    weights: np.ndarray
-    matrix: np.ndarray  # From the picture's pixels to vectors, counted from the middle
-
-
-def _part(rendering: Rendering, corners: np.ndarray, config: Config) -> _Part:
+def _part(rendering: Rendering, corners: np.ndarray, place: Place, config: Config) -> Part:
     """What lies between some points of a rendering's feature map."""
     features, last = rendering.features, np.array(rendering.canvas.shape[::-1]) - 1
     ends = np.clip([corners.min(axis=0), corners.max(axis=0)], 0, last).round().astype(int)
     part = np.s_[ends[0, 1] : ends[1, 1] + 1, ends[0, 0] : ends[1, 0] + 1]
-    return _Part(
+    return Part(
         features.vectors[part],
         features.importance(config)[part],
         shift(*-ends.mean(axis=0)) @ rendering.canvas.matrix,
+        math.exp(config.prior_weight * place.log_prior),
+        int(place.turn_deg // 90),
     )
-
-
-def _posed(part: _Part, pose: int, model: Arrays, trust: float) -> Hypothesis:
-    # Permuting the model's few numbers gives what permuting every vector's channels would.
-    order = posed_channels(len(model["mean"]), pose).argsort()
-    vectors = whitened(part.vectors, {name: model[name][order] for name in ("mean", "whitening")})
-    vectors = np.ascontiguousarray(posed(vectors * part.weights[..., None], pose))
-    middle = shift((vectors.shape[1] - 1) / 2, (vectors.shape[0] - 1) / 2)
-    return Hypothesis(vectors, middle @ pose_matrix(pose) @ part.matrix, trust)

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from vestigia.method import Inspection, Method, Pose, Scores, SearchOptions
+from vestigia.method import Inspection, Lead, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.inverted_index import restricted
 from vestigia.options import MIRROR, UPRIGHT
 from vestigia.samples.sample import Sample
-from vestigia.shoeprint.dense import pictures, shortlist
+from vestigia.shoeprint.dense import lead, pictures, shortlist
 from vestigia.shoeprint.dense.config import CONFIG
 from vestigia.shoeprint.dense.network import NETWORK
 from vestigia.shoeprint.dense.request import Request
@@ -21,7 +21,7 @@ from vestigia.shoeprint.dense.template import (
     render_sole,
     whitened,
 )
-from vestigia.shoeprint.preprocess.mark import Mark, read_mark
+from vestigia.shoeprint.preprocess.mark import Mark, read_marks
 from vestigia.shoeprint.wear import compare_wear
 from vestigia.shoeprint.wear.registration import refined_pose
 from vestigia.shoeprint.wear_ranking import wear_template
@@ -74,13 +74,16 @@ class Dense(Method):
     def index_of_rows(self, block: Block, rows: np.ndarray) -> Arrays:
         return restricted(block.index, rows)
 
-    def prepare(self, sample: Sample, options: SearchOptions) -> tuple[Mark, Request]:
+    def prepare(self, sample: Sample, options: SearchOptions) -> tuple[list[Mark], Request]:
         request = Request(self.upright, self.mirror, options.exhaustive, options.wanted)
-        return read_mark(sample.picture), request
+        return read_marks(sample), request
 
-    def score(self, probe: tuple[Mark, Request], references: References) -> Scores:
-        mark, options = probe
-        return search(mark, references, self.model, options, self.config)
+    def score(self, probe: tuple[list[Mark], Request], references: References) -> Scores:
+        marks, options = probe
+        return search(marks, references, self.model, options, self.config)
+
+    def lead(self, scores: Scores, best: Sequence[float]) -> Lead:
+        return lead.lead_of(scores.detail, best)
 
     def same_pattern(self, scores: Scores) -> np.ndarray:
         return scores.values >= self.config.same_pattern_score
@@ -93,11 +96,11 @@ class Dense(Method):
 
     def refine(self, probe: Sample, reference: Sample, pose: Pose) -> Pose:
         return Pose.from_matrix(
-            refined_pose(probe.picture, reference.picture, np.array(pose.matrix))
+            refined_pose(probe.pictures[0], reference.picture, np.array(pose.matrix))
         )
 
     def measure(self, probe: Sample, reference: Sample, pose: Pose | None) -> Mapping[str, float]:
-        worn = pose and compare_wear(probe.picture, reference.picture, np.array(pose.matrix))
+        worn = pose and compare_wear(probe.pictures[0], reference.picture, np.array(pose.matrix))
         return worn.figures if worn else {}
 
     def evidence(self, probe: Sample, reference: Sample, pose: Pose | None) -> Arrays:
@@ -105,9 +108,9 @@ class Dense(Method):
             return {}
         shown = {
             "Agreement (green)": pictures.agreement(
-                probe.picture, reference.picture, pose, self.model, self.config
+                probe.pictures[0], reference.picture, pose, self.model, self.config
             )
         }
-        if worn := compare_wear(probe.picture, reference.picture, np.array(pose.matrix)):
+        if worn := compare_wear(probe.pictures[0], reference.picture, np.array(pose.matrix)):
             shown["Fine differences"] = worn.picture
         return shown

@@ -1,12 +1,18 @@
 """A dense search, from the mark to a score for every reference."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+
 import numpy as np
 
 from vestigia.method import Scores
-from vestigia.shoeprint.dense.coarse import CoarsePass
+from vestigia.shoeprint.dense.cascade import Cascade
 from vestigia.shoeprint.dense.config import Config
-from vestigia.shoeprint.dense.fine import fine_pass
+from vestigia.shoeprint.dense.fine import Matches
 from vestigia.shoeprint.dense.hypotheses import hypotheses
+from vestigia.shoeprint.dense.lead import tread_detail
 from vestigia.shoeprint.dense.locating import locate
 from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.shortlist import shortlist
@@ -21,48 +27,69 @@ SIZED_BY_OUTLINE = (
 
 
 def search(
-    mark: Mark, references: References, model: Arrays, options: Request, config: Config
+    marks: Sequence[Mark], references: References, model: Arrays, options: Request, config: Config
 ) -> Scores:
+    """Several marks are of one shoe: each finds its own pose, and their scores are averaged."""
     count = len(references)
     wanted = count if options.exhaustive else options.wanted
 
     # Prepare: where the tread is, and how large it may be.
-    tread = locate(mark, options.upright, config)
+    treads = [locate(mark, options.upright, config) for mark in marks]
 
-    # Hypotheses: the mark's feature map at every likely pose.
-    poses = hypotheses(mark, tread, model, options, config)
+    # Hypotheses: each mark's feature map at every likely pose.
+    poses = [hypotheses(*each, model, options, config) for each in zip(marks, treads, strict=True)]
 
-    # Shortlist: in a large gallery, the references that share the mark's rarer kinds of tread.
-    listed = shortlist(references, poses, model, max(config.shortlisted, wanted))
+    # Shortlist: in a large gallery, the references that share the marks' rarer kinds of tread.
+    listed = shortlist(references, list(chain(*poses)), model, max(config.shortlisted, wanted))
 
     # Coarse pass: every hypothesis on each of those.
-    coarse, is_small = CoarsePass(poses, references), count <= config.shortlisted
-    coarse_scores = coarse.scores(listed, keep_spectra=is_small)
-    peaks = coarse_scores.max(axis=1)
-    compared = config.compared if is_small and mark.picture.ppi else config.compared_in_doubt
+    cascades = [Cascade(each, references, listed, config) for each in poses]
+    peaks = np.mean([each.peaks for each in cascades], axis=0)
+    is_sure = count <= config.shortlisted and all(mark.picture.ppi for mark in marks)
+    compared = config.compared if is_sure else config.compared_in_doubt
     leading = np.sort(np.argsort(-peaks, kind="stable")[: max(compared, wanted)])
     rows = listed[leading]
 
     # Fine pass: the leading references, each at its own best hypotheses.
-    maps = [references.array("vectors", row) for row in rows.tolist()]
-    fine = fine_pass(poses, maps, coarse_scores[leading], coarse.shifts(rows), config)
-    matrices = np.full((count, 2, 3), np.nan)
-    matrices[rows] = (references.take("to_picture", rows) @ fine.matrices)[:, :2]
+    fine = [each.closely(leading) for each in cascades]
+    scores = np.mean([each.scores for each in fine], axis=0)
 
     # The rest keep their order, below every reference that was compared closely.
     values = np.full(count, peaks.min() - 1.0)
     values[listed] = peaks
-    values += fine.scores.min() - peaks[leading].min() - 1
-    values[rows] = fine.scores
+    values += scores.min() - peaks[leading].min() - 1
 
     # Re-rank: wear tells two shoes of one pattern apart, where the print is clear enough.
-    best = rows[np.argsort(-fine.scores, kind="stable")]
-    clear = best[values[best] > config.clear_score][: None if options.exhaustive else config.worn]
-    wear = np.full(count, np.nan)
-    wear[clear] = wear_scores(mark.picture, [references[row] for row in clear], matrices[clear])
-    values += config.wear_weight * np.fmax(wear, 0)
+    worn = None if options.exhaustive else config.worn
+    each = tuple(
+        _with_wear(mark, matches, rows, values, references, worn, config)
+        for mark, matches in zip(marks, fine, strict=True)
+    )
+    values[rows] = np.mean([own.values[rows] for own in each], axis=0)
 
-    notes = tread.scale.notes
+    notes = tuple(dict.fromkeys(note for tread in treads for note in tread.scale.notes))
     if references.array("sized_by_outline", int(values.argmax())):
         notes += (SIZED_BY_OUTLINE,)
-    return Scores(values, matrices, {"wear": wear}, notes, close=np.isfinite(matrices[:, 0, 0]))
+    detail = math.hypot(*(tread_detail(own) for own in poses))
+    whole = replace(each[0], values=values, notes=notes, detail=detail)
+    return whole if len(marks) == 1 else replace(whole, parts={}, each=each)
+
+
+def _with_wear(
+    mark: Mark,
+    fine: Matches,
+    rows: np.ndarray,
+    others: np.ndarray,
+    references: References,
+    most: int | None,
+    config: Config,
+) -> Scores:
+    """One mark's scores: its own for `rows`, and `others` for the rest."""
+    values, matrices = others.copy(), np.full((len(others), 2, 3), np.nan)
+    values[rows], matrices[rows] = fine.scores, fine.matrices[:, :2]
+    best = rows[np.argsort(-fine.scores, kind="stable")]
+    clear = best[values[best] > config.clear_score][:most]
+    wear = np.full(len(values), np.nan)
+    wear[clear] = wear_scores(mark.picture, [references[row] for row in clear], matrices[clear])
+    values += config.wear_weight * np.fmax(wear, 0)
+    return Scores(values, matrices, {"wear": wear}, close=np.isfinite(matrices[:, 0, 0]))

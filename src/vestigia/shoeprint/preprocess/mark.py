@@ -7,7 +7,7 @@ import numpy as np
 
 from vestigia.errors import InputError
 from vestigia.numerics.geometry import moved
-from vestigia.samples.sample import Picture
+from vestigia.samples.sample import Picture, Sample
 from vestigia.shoeprint.preprocess.image import (
     PX_PER_MM,
     SMALLEST_PX,
@@ -50,6 +50,19 @@ def read_mark(picture: Picture) -> Mark:
     if box.width < SMALLEST_PX / 2:
         raise InputError("no usable detail: too little of the picture shows anything")
     return Mark(picture, image, corners, box)
+
+
+def read_marks(sample: Sample) -> list[Mark]:
+    """Each picture of a probe is a mark that the one shoe left."""
+    marks = []
+    for number, picture in enumerate(sample.pictures, start=1):
+        try:
+            marks.append(read_mark(picture))
+        except InputError as error:
+            if len(sample.pictures) == 1:
+                raise
+            raise InputError(f"mark {number} of {len(sample.pictures)}: {error}") from error
+    return marks
 
 
 def _usable_part(image: NormalisedImage) -> tuple[NormalisedImage, np.ndarray]:
