@@ -7,7 +7,7 @@ else
 BIN := $(VENV)/bin
 endif
 
-.PHONY: demo test lint
+.PHONY: demo test lint manual
 
 demo: $(VENV)/installed
 	$(BIN)/vestigia demo
@@ -21,6 +21,9 @@ lint: $(VENV)/installed-dev node_modules
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	npm run --silent lint
+
+manual: $(VENV)/installed-dev
+	$(BIN)/python -m mkdocs build
 
 node_modules: package.json
 	npm install --no-audit --no-fund

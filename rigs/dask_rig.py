@@ -20,7 +20,7 @@ import importlib, vestigia.registry
 vestigia.registry.KINDS.update(toy="rigs.toy:KIND", split="rigs.split_toy:KIND")
 importlib.import_module("distributed.cli.dask_" + sys.argv.pop(1)).main()"""
 START_TIMEOUT_S = 60
-# As docs/cluster.md advises: Dask's watch on itself takes a few percent of a core in each process.
+# As the manual advises: Dask's watch on itself takes a few percent of a core in each process.
 QUIET = {
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
     "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",

@@ -1,4 +1,4 @@
-"""Remake the pictures in docs/workbench.md, from the demo's drawn soles."""
+"""Remake the pictures of the workbench in the manual, from the demo's drawn soles."""
 
 import io
 import tempfile
