@@ -203,9 +203,6 @@ def test_names_stay_text_and_scenes_are_linked(examiner, tmp_path):
     expect(page.locator(".pane h3")).to_have_text(["Probe", "Reference"])
     examiner.visit("History")
     expect(page.locator("table")).to_contain_text(names[0])
-    examiner.visit("API")
-    page.locator("summary", has_text="/enrolments").click()
-    expect(page.locator("details[open]")).to_contain_text("keep_uploads")
     assert examiner.errors == []
 
 

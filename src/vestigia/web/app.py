@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from vestigia import __version__
 from vestigia.errors import VestigiaError
 from vestigia.samples.names import showable
-from vestigia.web.guard import Guard
+from vestigia.web.guard import MANUAL_PATH, Guard
 from vestigia.web.routes import browsing, changes, galleries, photographs, searches, service
 from vestigia.web.schemas import Problem
 from vestigia.web.workspace import Workspace
@@ -24,13 +24,14 @@ DESCRIPTION = (
     "'?token=TOKEN'. Upload each file, then name it by its SHA-256 in an enrolment or a search. "
     'A refusal has a 4xx status and the body {"error": "what is wrong"}.'
 )
+MANUAL = Path(__file__).with_name("manual")
 
 # Some Windows registries call it plain text, which a browser will not run as a module.
 mimetypes.add_type("text/javascript", ".js")
 
 
 def make_app(workspace: Workspace, token: str, port: int) -> FastAPI:
-    # The stock viewers load their scripts from other sites; the page has one of its own.
+    # The stock viewers load their scripts from other sites; api.html has a vendored one.
     app = FastAPI(
         title="Vestigia",
         version=__version__,
@@ -47,6 +48,8 @@ def make_app(workspace: Workspace, token: str, port: int) -> FastAPI:
             dependencies=[Depends(HTTPBearer(auto_error=False))],  # Documents what Guard enforces
             responses={"4XX": {"model": Problem, "description": "Refused"}},
         )
+    if MANUAL.is_dir():  # Building or installing the package makes it
+        app.mount(MANUAL_PATH, StaticFiles(directory=MANUAL, html=True))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     for failure in (
         VestigiaError,

@@ -10,13 +10,17 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from vestigia import limits
 
 UPLOAD_PATH = "/api/uploads"
+MANUAL_PATH = "/manual"
 # Lists the files of an enrolment of 100,000 samples.
 MAX_JSON_BYTES = 32_000_000
+POLICY = (
+    "default-src {}; img-src 'self' data:; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
+)
+# The manual's theme has inline scripts. Its pages hold neither users' text nor the token.
+MANUAL_POLICY = POLICY.format("'self' 'unsafe-inline'")
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; "
-        "frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": POLICY.format("'self'"),
     "Cache-Control": "no-store",  # No evidence is left in the browser's cache.
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
@@ -38,15 +42,17 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return
-        request = Request(scope)
+        request, request_path = Request(scope), scope["path"]
         refusal = self._stranger(request) or _oversized(request)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if request_path.startswith(f"{MANUAL_PATH}/"):
+                    headers["Content-Security-Policy"] = MANUAL_POLICY
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
-                if scope["path"] == "/" and not refusal:
+                if request_path == "/" and not refusal:
                     cookie = f"{self.cookie_name}={self.cookie}; HttpOnly; SameSite=Strict; Path=/"
                     headers.append("Set-Cookie", cookie)
             await send(message)

@@ -1,6 +1,6 @@
 // Calls to the server. A refusal becomes an Error whose message is fit to show.
 
-const token = new URLSearchParams(location.search).get("token") ?? "";
+export const token = new URLSearchParams(location.search).get("token") ?? "";
 
 /** For pictures and links, which cannot carry a header. */
 export const address = (path, query = {}) =>

@@ -8,7 +8,6 @@ import { galleryScreen } from "./gallery/screen.js";
 import { historyScreen } from "./history.js";
 import { linksScreen } from "./links.js";
 import { guarded } from "./notices.js";
-import { apiScreen } from "./openapi.js";
 import { get } from "./api.js";
 import { session } from "./session.js";
 import { resume } from "./tasks.js";
@@ -22,7 +21,6 @@ const SCREENS = {
   compare: compareScreen,
   links: linksScreen,
   history: historyScreen,
-  api: apiScreen,
 };
 let visit = new AbortController();
 
@@ -48,6 +46,7 @@ async function show() {
   if (!signal.aborted) fill(document.querySelector("main"), screen);
 }
 
+/** @type {HTMLAnchorElement} */ (document.querySelector("#api")).search = location.search;
 addEventListener("hashchange", guarded(show));
 guarded(show)();
 guarded(resume)();
