@@ -7,6 +7,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from vestigia.numerics.threads import (
+    JOBS_AHEAD,
     parallel_list,
     parallel_map,
     single_threaded_blas,
@@ -87,7 +88,7 @@ def test_a_list_raises_its_earliest_error_and_leaves_the_rest():
 
     with pytest.raises(ValueError, match=r"^0$"):
         parallel_list(fail, range(100))
-    assert sorted(started) == [0, 1]
+    assert len(started) <= 2 * JOBS_AHEAD
     assert spare_threads() == 2
 
 

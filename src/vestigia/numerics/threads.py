@@ -4,12 +4,12 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from threadpoolctl import OpenBLASController, ThreadpoolController
 
@@ -17,6 +17,9 @@ from vestigia.errors import VestigiaError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# For each thread: enough to keep it busy behind a slow item, or while the reader is away.
+JOBS_AHEAD = 4
 
 _this_thread = threading.local()
 _limit_lock = threading.Lock()
@@ -35,9 +38,13 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
+def _is_worker() -> bool:
+    return getattr(_this_thread, "is_worker", False)
+
+
 def spare_threads() -> int:
     """How many threads the caller may use: just its own, inside a `parallel_map`."""
-    return 1 if getattr(_this_thread, "is_worker", False) else thread_count()
+    return 1 if _is_worker() else thread_count()
 
 
 @lru_cache(maxsize=1)
@@ -86,72 +93,77 @@ def mark_as_worker() -> None:
     _this_thread.is_worker = True
 
 
+@cache
+def _helpers(count: int) -> ThreadPoolExecutor:
+    """They stand by, because starting threads would outlast work of milliseconds."""
+    return ThreadPoolExecutor(count, initializer=mark_as_worker)
+
+
+if hasattr(os, "register_at_fork"):  # A child has none of its parent's threads
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
+
+
+class _Job(Generic[Result]):
+    """Offered to the helpers, and done by the caller if it gets there first."""
+
+    def __init__(self, work: Callable[[], Result], helpers: ThreadPoolExecutor) -> None:
+        self._work, self.future = work, helpers.submit(work)
+
+    def do_unless_begun(self) -> None:
+        if self.future.cancel():
+            self.future = Future()
+            mark_as_worker()
+            try:
+                self.future.set_result(self._work())
+            except Exception as error:
+                self.future.set_exception(error)
+            finally:
+                _this_thread.is_worker = False
+
+
+def _next_result(jobs: deque[_Job[Result]]) -> Result:
+    """The caller works instead of waiting, so helpers that another map holds cannot stall it."""
+    for job in jobs:
+        job.do_unless_begun()
+        if jobs[0].future.done():
+            break
+    result = jobs[0].future.result()
+    jobs.popleft()
+    return result
+
+
+def _map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    threads = spare_threads()
+    if len(first) < 2 or threads == 1:
+        yield from map(function, chain(first, remaining))
+        return
+    jobs: deque[_Job[Result]] = deque()
+    try:
+        for item in chain(first, remaining):
+            jobs.append(_Job(partial(function, item), _helpers(threads - 1)))
+            if len(jobs) >= JOBS_AHEAD * threads:
+                yield _next_result(jobs)
+        while jobs:
+            yield _next_result(jobs)
+    finally:
+        begun = [job.future for job in jobs if not job.future.cancel()]
+        if not _is_worker():  # A helper that collects an abandoned map must not wait for itself
+            wait(begun)
+
+
 def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map`, in order, a bounded way ahead of its reader.
 
     A call made from inside another runs in place. A lone item also runs in place, which leaves
     the cores to whatever it maps in turn.
     """
-    remaining = iter(items)
-    first = list(islice(remaining, 2))
-    threads = spare_threads()
     # Held for each item, not for the whole map: a reader may stop halfway and keep the iterator.
-    limited = single_threaded_blas()(function)
-    if len(first) < 2 or threads == 1:
-        yield from map(limited, chain(first, remaining))
-        return
-    pool = ThreadPoolExecutor(threads, initializer=mark_as_worker)
-    running: deque[Future[Result]] = deque()
-    try:
-        for item in chain(first, remaining):
-            running.append(pool.submit(limited, item))
-            if len(running) >= 4 * threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return _map(single_threaded_blas()(function), items)
 
 
-@cache
-def _helpers(count: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(count, initializer=mark_as_worker)
-
-
-def parallel_list(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`list(parallel_map(...))` for work of milliseconds, which starting threads would outlast.
-
-    The caller works through the items, and standing helpers join in if they are free.
-    """
-    helpers = min(spare_threads(), len(items)) - 1
-    if helpers < 1:
-        return list(parallel_map(function, items))
-    waiting = deque(enumerate(items))
-    results: dict[int, Result] = {}
-    errors: dict[int, Exception] = {}
-
-    def work() -> None:
-        while not errors:
-            try:
-                number, item = waiting.popleft()
-            except IndexError:
-                return
-            try:
-                results[number] = function(item)
-            except Exception as error:
-                errors[number] = error
-
+def parallel_list(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """The whole of `parallel_map`, for items so quick that limiting BLAS for each would show."""
     with single_threaded_blas():
-        asked = [_helpers(thread_count() - 1).submit(work) for _ in range(helpers)]
-        mark_as_worker()
-        try:
-            work()
-        finally:
-            _this_thread.is_worker = False
-            waiting.clear()
-            for helper in asked:
-                if not helper.cancel():
-                    helper.result()
-    if errors:
-        raise errors[min(errors)]
-    return [results[number] for number in range(len(items))]
+        return list(_map(function, items))
