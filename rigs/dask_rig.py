@@ -17,7 +17,7 @@ def keep_to_loopback(event, arguments):
         raise RuntimeError(f"{event} {arguments[1]}")
 sys.addaudithook(keep_to_loopback)
 import importlib, vestigia.registry
-vestigia.registry.KINDS.update(toy="rigs.toy:KIND", split="rigs.split_toy:KIND")
+vestigia.registry.KINDS.update(toy="rigs.toy:KIND")
 importlib.import_module("distributed.cli.dask_" + sys.argv.pop(1)).main()"""
 START_TIMEOUT_S = 60
 # As the manual advises: Dask's watch on itself takes a few percent of a core in each process.

@@ -4,12 +4,10 @@ import math
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import numpy as np
-
-from vestigia.numerics.threads import parallel_list, spare_threads
 
 Arrays = Mapping[str, np.ndarray]
 Derived = TypeVar("Derived")
@@ -165,19 +163,6 @@ class References:
                 if len(own)
             ]
         )
-
-    def runs(self, most: int) -> list[slice]:
-        """Of `blocks`, in order: none is empty, and each has about as many templates."""
-        cuts = np.searchsorted(self._starts, np.linspace(0, len(self), most + 1))
-        return [slice(*ends) for ends in pairwise(dict.fromkeys(cuts.tolist()))]
-
-    def map_runs(self, function: Callable[[Sequence[Block]], Derived]) -> list[Derived]:
-        """`function` of each of a few runs of blocks, in order: on threads, or on a cluster.
-
-        So the function must be picklable, and what is made of its results must not depend on
-        where the runs were cut. It may wait for other threads, so never call it inside `cached`.
-        """
-        return parallel_list(function, [self.blocks[r] for r in self.runs(spare_threads())])
 
     def cached(self, key: object, build: Callable[[], Derived]) -> Derived:
         """Something worked out from these templates (spectra, say), kept for later searches."""

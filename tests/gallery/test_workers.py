@@ -14,7 +14,6 @@ import vestigia
 from rigs import dask_rig, toy
 from vestigia import Gallery, VestigiaError
 from vestigia.gallery.cluster import scheduler as cluster
-from vestigia.gallery.cluster import workers
 from vestigia.gallery.enrolment import extraction
 from vestigia.shoeprint.dense.method import Dense
 
@@ -103,51 +102,9 @@ def test_a_worker_killed_midway_changes_nothing(rig, local, tmp_path, stage):
     assert shared.check()
 
 
-@pytest.fixture
-def segmented(tmp_path, monkeypatch):
-    """Five segments, which count as a large gallery."""
-    monkeypatch.setitem(vestigia.registry.KINDS, "split", "rigs.split_toy:KIND")
-    monkeypatch.setattr(extraction, "SEGMENT_SAMPLES", 8)
-    monkeypatch.setattr(workers, "RUN_REFERENCES", 10)
-    gallery = Gallery(tmp_path / "segmented", "split")
-    gallery.enroll(REFERENCES)
-    return gallery
-
-
-def processes_used(local, rig, probes=PROBES[:1]):
-    """The most that shared one probe, having checked the ranks and scores."""
-    ours, theirs = (g.search(probes, top=40) for g in (local, on(rig, local)))
-    for own, other in zip(ours, theirs, strict=True):
-        assert [(c.entry, c.score) for c in own.candidates] == [
-            (c.entry, c.score) for c in other.candidates
-        ]
-    return max(len({c.parts["process"] for c in result.candidates}) for result in theirs)
-
-
-def on(rig, gallery):
-    return Gallery(gallery.path, scheduler=rig.address)
-
-
-def test_only_a_lone_probe_of_a_large_gallery_is_split(rig, segmented, monkeypatch):
-    assert processes_used(segmented, rig) == 2
-    assert processes_used(segmented, rig, PROBES[:2]) == 1
-    monkeypatch.setattr(workers, "RUN_REFERENCES", 21)
-    assert processes_used(segmented, rig) == 1
-
-
-def test_a_split_search_outlives_either_of_its_workers(tmp_path, segmented):
-    with dask_rig.running(tmp_path, workers=1) as own:
-        for killed, role in enumerate(("helper", "host"), start=1):
-            own.start_worker()
-            (tmp_path / f"kill-{role}").touch()
-            assert processes_used(segmented, own) == 1
-            assert sum(process.poll() is not None for process in own.processes) == killed
-
-
 @pytest.mark.parametrize("method", ["dense", "scri"])
-def test_split_shoe_searches_are_the_local_ones(rig, tmp_path, monkeypatch, method):
+def test_shoe_searches_are_the_local_ones(rig, tmp_path, monkeypatch, method):
     monkeypatch.setattr(extraction, "SEGMENT_SAMPLES", 2)
-    monkeypatch.setattr(workers, "RUN_REFERENCES", 2)
     monkeypatch.setattr(Dense, "config", replace(Dense.config, shortlisted=3))
     drawn = resolve_name(vestigia.shoeprint.KIND.draw)(0)
     local = Gallery(tmp_path / "soles", "shoeprint", method)
@@ -156,7 +113,7 @@ def test_split_shoe_searches_are_the_local_ones(rig, tmp_path, monkeypatch, meth
     with on_workers(rig, setting + "type(m.CONFIG)(shortlisted=3)", setting + "m.CONFIG"):
         ours, theirs = (
             gallery.search(drawn.probes[0], upright=True, top=3)
-            for gallery in (local, on(rig, local))
+            for gallery in (local, Gallery(local.path, scheduler=rig.address))
         )
     assert len(ours[0].candidates) == 3
     assert theirs[0].to_json() == ours[0].to_json()
@@ -263,7 +220,7 @@ def test_addresses():
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
-def test_tls_admits_only_holders_of_the_certificate(tmp_path, local, segmented, monkeypatch):
+def test_tls_admits_only_holders_of_the_certificate(tmp_path, local, monkeypatch):
     import dask
 
     def certificate(name):
@@ -280,13 +237,11 @@ def test_tls_admits_only_holders_of_the_certificate(tmp_path, local, segmented, 
     ours = certificate("ours")
     flags = "--tls-ca-file", ours[1], "--tls-key", ours[0], "--tls-cert", ours[1]
     with dask_rig.running(tmp_path, scheduler_arguments=flags) as own:
-        for _ in range(2):
-            own.start_worker(*flags)
+        own.start_worker(*flags)
         assert own.address.startswith("tls://")
         shared = Gallery(local.path, scheduler=own.address)
         with holding(*ours):
             assert found(shared) == found(local)
-            assert processes_used(segmented, own) == 2
         monkeypatch.setattr(cluster, "CONNECT_TIMEOUT_S", 0.3)
         with pytest.raises(VestigiaError, match="needs TLS certificates"):
             found(shared)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from vestigia.numerics.threads import parallel_list, spare_threads
+
 Arrays = Mapping[str, np.ndarray]
 
 # Enough to tell a copy of a sole from its neighbours, at a third of a whole key's cost.
@@ -39,10 +41,16 @@ def lookup(keys: Sequence[Arrays], parts: Sequence[Arrays]) -> np.ndarray:
     words = np.concatenate([key["words"] for key in keys])
     asked = np.concatenate([key["weights"] for key in keys], dtype=np.float32)
     key_starts = np.cumsum([0, *(len(key["words"]) for key in keys)])
-    scores = [np.zeros((len(keys), int(part["count"])), np.float32) for part in parts]
-    for part, own in zip(parts, scores, strict=True):
-        sum_lists(part["starts"], part["images"], part["weights"], words, asked, key_starts, own)
-    return np.hstack(scores)
+    firsts = np.cumsum([0, *(int(part["count"]) for part in parts)])
+    scores = np.zeros((len(keys), firsts[-1]), np.float32)
+
+    def look_up(numbers: np.ndarray) -> None:
+        for n in numbers:
+            lists = parts[n]["starts"], parts[n]["images"], parts[n]["weights"]
+            sum_lists(*lists, words, asked, key_starts, scores[:, firsts[n] : firsts[n + 1]])
+
+    parallel_list(look_up, np.array_split(np.arange(len(parts)), min(spare_threads(), len(parts))))
+    return scores
 
 
 def restricted(index: Arrays, rows: np.ndarray) -> Arrays:

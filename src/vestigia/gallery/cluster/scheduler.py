@@ -5,7 +5,7 @@ import pickle
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -167,19 +167,19 @@ class Cluster:
         remaining, running = iter(units), deque["Future"]()
         while True:
             for unit in islice(remaining, max(UNITS_AHEAD * self.threads - len(running), 0)):
-                running.append(self.submit(function, unit))
+                running.append(self._submit(function, unit))
             if not running:
                 return
-            yield self.result(running.popleft())
+            yield self._result(running.popleft())
 
-    def submit(self, function: Callable[[Unit], object], unit: Unit) -> "Future":
+    def _submit(self, function: Callable[[Unit], object], unit: Unit) -> "Future":
         work = pickle.dumps((function, unit))
         with self._explained(), warnings.catch_warnings():
             # Dask suggests `scatter` for a large probe, but that would be lost with its worker.
             warnings.filterwarnings("ignore", "Sending large graph")
             return self.client.submit(run_unit, vestigia.__version__, work, pure=False)
 
-    def result(self, future: "Future") -> Any:
+    def _result(self, future: "Future") -> Any:
         while True:
             if time.monotonic() - self._counted_at >= RECOUNT_S:
                 self._count_threads(PATIENCE_S)
@@ -195,17 +195,6 @@ class Cluster:
         if isinstance(answer, str):
             raise VestigiaError(answer)
         return pickle.loads(answer)
-
-
-def map_from_worker(function: Callable[[Unit], Result], units: Sequence[Unit]) -> list[Result]:
-    """Inside a unit of work: do the first of these here, while other workers do the rest."""
-    from distributed import get_client, get_worker, worker_client
-
-    cluster = Cluster(get_client(), get_worker().scheduler.address)
-    futures = [cluster.submit(function, unit) for unit in units[1:]]
-    first = function(units[0])
-    with worker_client():  # Frees this thread's place, in case no other worker is left to help
-        return [first, *map(cluster.result, futures)]
 
 
 def _runs_another(version: object, wanted: str) -> str:

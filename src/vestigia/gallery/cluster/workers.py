@@ -6,7 +6,7 @@ Workers only read the gallery. They call what a local run calls, and send back a
 import math
 import threading
 import uuid
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import chain
@@ -19,7 +19,6 @@ from vestigia.gallery.cluster.scheduler import (
     Cluster,
     cannot_see,
     connected,
-    map_from_worker,
 )
 from vestigia.gallery.enrolment.extraction import Extractor, Job, Step, attempt, store_originals
 from vestigia.gallery.results import Entry, Progress
@@ -33,14 +32,12 @@ from vestigia.gallery.storage.store import OutdatedError, Store
 from vestigia.method import Method, SearchOptions
 from vestigia.registry import Choice, choose
 from vestigia.samples.source import SampleSource
-from vestigia.templates import Arrays, Block, Derived, References
+from vestigia.templates import Arrays
 
 # About a second of work for the slowest kinds, beside which a task's milliseconds vanish.
 UNIT_SAMPLES = 16
 # Probes travel inside their units, which the scheduler holds, so large ones go singly.
 UNIT_PROBES, UNIT_BYTES = 4, 1e6
-# The fewest references whose lookup repays sending it to another worker; see docs/cluster.md.
-RUN_REFERENCES = 100_000
 # The galleries, and the models, that a worker keeps ready.
 KEPT_WARM = 2
 
@@ -123,12 +120,11 @@ class Search:
     where: tuple[ColumnTest, ...]
     options: SearchOptions
     job: str  # A worker looks at the gallery once a job, as a local search does
-    runs: int  # How many threads of the cluster share each probe's `map_runs`
 
 
 @dataclass(frozen=True, eq=False)
 class SharedSearcher(Searcher):
-    """Each probe goes to one worker, with which any idle ones share a large gallery's segments."""
+    """Each probe goes to one worker."""
 
     scheduler: str
     folder: Path
@@ -146,9 +142,7 @@ class SharedSearcher(Searcher):
     ) -> Iterator[Scored]:
         with connected(self.scheduler) as cluster:
             cluster.check_shared(self.folder, self.folder / catalogue.FILE_NAME)
-            spare = cluster.threads // max(len(sources), 1)
-            runs = min(spare, len(self.references) // RUN_REFERENCES)
-            order = Search(self.folder, self.revision, self.where, options, uuid.uuid4().hex, runs)
+            order = Search(self.folder, self.revision, self.where, options, uuid.uuid4().hex)
             results = cluster.map(partial(_score, order), self._units(sources, options, cluster))
             for source, (scored, scores) in zip(sources, chain.from_iterable(results), strict=True):
                 yield replace(scored, source=source, scores=scores.restored() if scores else None)
@@ -176,30 +170,11 @@ class SharedSearcher(Searcher):
         return replace(source, images=images)
 
 
-class _SplitReferences(References):
-    """A worker's references, whose runs of blocks go to other workers."""
-
-    def __init__(self, order: Search, whole: References) -> None:
-        vars(self).update(vars(whole))  # The same blocks, and the same things kept in `cached`
-        self._order = order
-
-    def map_runs(self, function: Callable[[Sequence[Block]], Derived]) -> list[Derived]:
-        return map_from_worker(partial(_on_run, self._order, function), self.runs(self._order.runs))
-
-
-def _on_run(order: Search, function: Callable[[Sequence[Block]], Derived], run: slice) -> Derived:
-    with _opening:
-        searcher = _searcher(order)
-    return function(searcher.references.blocks[run])
-
-
 def _score(
     order: Search, unit: Sequence[SampleSource]
 ) -> list[tuple[Scored, CompactScores | None]]:
     with _opening:
         searcher = _searcher(order)
-    if order.runs > 1:
-        searcher = replace(searcher, references=_SplitReferences(order, searcher.references))
 
     def reply(source: SampleSource) -> tuple[Scored, CompactScores | None]:
         scored = searcher.score(source, order.options)

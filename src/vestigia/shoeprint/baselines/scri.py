@@ -1,7 +1,6 @@
 """Sparse coding and an inverted index (Li et al., Forensic Science and Technology 43(4), 2018)."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import cv2
 import numpy as np
@@ -33,13 +32,9 @@ def _stages(sample: Sample) -> tuple[dict[str, np.ndarray], keypoints.Keypoints]
     return stages, keypoints.find_keypoints(binary, image.usable)
 
 
-def _looked_up(keys: Sequence[Arrays], blocks: Sequence[Block]) -> np.ndarray:
-    return lookup(keys, [block.index for block in blocks])
-
-
 def similarities(keys: Sequence[Arrays], references: References) -> np.ndarray:
     """(keys, references)."""
-    return np.hstack(references.map_runs(partial(_looked_up, keys)))
+    return lookup(keys, [block.index for block in references.blocks])
 
 
 class Scri(Method):

@@ -1,8 +1,6 @@
 """The first cut of a large gallery: sparse codes of coarse vectors, through the inverted index."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from vestigia.numerics.selection import highest
 from vestigia.numerics.sparse_coding import learn_dictionary, matching_pursuit, max_pool
 from vestigia.numerics.threads import parallel_list
 from vestigia.shoeprint.dense.hypotheses import Hypothesis
-from vestigia.templates import Arrays, Block, References
+from vestigia.templates import Arrays, References
 
 WORDS = 2048
 WORDS_PER_VECTOR = 3
@@ -61,26 +59,6 @@ def resemblances(templates: Sequence[Arrays], references: References) -> np.ndar
     return inverted_index.resemblances(templates, [b.index for b in references.blocks], rarity)
 
 
-@dataclass(frozen=True, eq=False)
-class _Leaders:
-    """All that the shortlist needs of one run of blocks, for each key."""
-
-    references: int
-    moments: np.ndarray  # (keys, 2): the sum of every score, and of their squares
-    rows: Sequence[np.ndarray]  # Counted from the run's start
-    scores: Sequence[np.ndarray]
-
-
-def _leaders(keys: Sequence[Arrays], count: int, blocks: Sequence[Block]) -> _Leaders:
-    moments, rows, best = [], [], []
-    for scores in lookup(keys, [block.index for block in blocks]):
-        wide = scores.astype(np.float64)
-        moments.append((wide.sum(), wide @ wide))
-        rows.append(highest(scores, count).astype(np.int32))
-        best.append(scores[rows[-1]])
-    return _Leaders(sum(map(len, blocks)), np.array(moments), rows, best)
-
-
 def shortlist(
     references: References, hypotheses: Sequence[Hypothesis], model: Arrays, count: int
 ) -> np.ndarray:
@@ -95,23 +73,16 @@ def best_by_words(
 ) -> np.ndarray:
     """The rows of the `count` references that share most rare words with any of the maps.
 
-    Each map's scores are standardised over the gallery. Whoever is then among the best of all is
-    among the best of its own run for some map, so the runs need report no others.
+    Each map's scores are standardised over the gallery, so that none is favoured for its size.
     """
     rarity = references.cached("rarity", lambda: _rarity(references))
     keys = parallel_list(lambda m: sparse_key(_nearness(m, dictionary) * rarity), coarse_maps)
-    runs = references.map_runs(partial(_leaders, keys, count))
-    means, squares = np.sum([run.moments for run in runs], axis=0).T / len(references)
-    spreads = np.sqrt(np.maximum(squares - means**2, 0)) + 1e-12
-    # Rounding to 32 bits drops the last digits, which depend on where the runs were cut.
-    means, spreads = means.astype(np.float32), spreads.astype(np.float32)
-    best, start = np.full(len(references), -np.inf), 0
-    for run in runs:
-        own, start = best[start:], start + run.references
-        for rows, scores, mean, spread in zip(run.rows, run.scores, means, spreads, strict=True):
-            own[rows] = np.maximum(own[rows], (scores.astype(np.float64) - mean) / spread)
-    reported = np.flatnonzero(best > -np.inf)
-    rows = reported[highest(best[reported], count)]
+    best = np.full(len(references), -np.inf, np.float32)
+    for scores in lookup(keys, [block.index for block in references.blocks]):
+        scores -= scores.mean()
+        scores /= np.sqrt(np.square(scores).mean()) + 1e-12
+        np.maximum(best, scores, out=best)
+    rows = highest(best, count)
     if len(rows) > count:  # A tie for the last place
         rows = np.sort(rows[np.argsort(-best[rows], kind="stable")[:count]])
     return rows
