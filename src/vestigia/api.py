@@ -190,7 +190,8 @@ class Gallery(Collection):
         """Erase every sample of these subjects, or one `sample`, and refit a model that held it.
 
         Nothing is removed if one is not enrolled, or if the samples are not as many as `expected`.
-        The notices name the recorded searches that may still show them.
+        The notices name the recorded searches that may still show them. If the result's `erased`
+        is false, call this again later with no subject.
         """
         removed = super().remove(*subjects, sample=sample, expected=expected, progress=progress)
         if searches := History(self).pictured_searches(removed):

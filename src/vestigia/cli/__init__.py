@@ -15,6 +15,7 @@ from vestigia import __version__
 from vestigia.cli import (
     capturing,
     casework,
+    console,
     demo,
     editing,
     enrolling,
@@ -65,6 +66,7 @@ def main(arguments: list[str] | None = None) -> None:
 def run_as_process() -> None:
     """`main`, for a process that is the command's own."""
     _fix_exit_status(NOTHING_DONE)
+    console.set_up()
     status = _run(None)
     _fix_exit_status(status)
     sys.exit(status)

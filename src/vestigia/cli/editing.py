@@ -100,15 +100,23 @@ def _columns(settings: list[str]) -> dict[str, str]:
 @commands.command()
 def remove(
     gallery: options.GalleryPath,
-    subjects: Annotated[list[str], Argument(metavar="SUBJECT...")],
+    subjects: Annotated[
+        list[str] | None,
+        Argument(metavar="SUBJECT..."),
+    ] = None,
     sample: SampleId = None,
+    finish: Annotated[
+        bool, Option("--finish", help="Erase what an earlier removal had to leave.")
+    ] = False,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Erase every sample of some subjects, or one sample, and refit a model that held them."""
+    if not subjects and not finish:
+        raise VestigiaError("name the subjects to remove")
     opened = vestigia.Gallery(gallery, scheduler=scheduler)
     with output.resumable(), output.progress_bars() as progress:
-        removed = opened.remove(*subjects, sample=sample, progress=progress)
+        removed = opened.remove(*subjects or (), sample=sample, progress=progress)
     for notice in removed.notices:
         output.say(notice)
     if json:
@@ -116,10 +124,16 @@ def remove(
             {
                 "removed": len(removed),
                 "subjects": sorted({entry.subject for entry in removed}),
+                "erased": removed.erased,
                 "refitted": removed.refitted,
                 "calibration": removed.calibration,
                 "notices": removed.notices,
             }
         )
+    elif not subjects:
+        output.show("Nothing is left to erase." if removed.erased else "Some data is still there.")
     else:
-        output.show(f"Removed {output.counted(removed, 'sample')}.")
+        ending = "." if removed.erased else ", but could not erase everything."
+        output.show(f"Removed {output.counted(removed, 'sample')}{ending}")
+    if not removed.erased:
+        raise typer.Exit(output.PARTLY_DONE)

@@ -43,6 +43,11 @@ from vestigia.samples.source import SampleSource
 __all__ = ["Collection", "is_gallery"]
 
 PAGE_SAMPLES = 100
+NOT_ALL_ERASED = (
+    "what was removed can no longer be found, but some of its data is still on disk, because "
+    "another program has the gallery open or the disk is full. Mend that; the next change to the "
+    "gallery then erases it, as does 'vestigia remove GALLERY --finish'"
+)
 
 
 class Collection:
@@ -234,11 +239,9 @@ class Collection:
         with self._changing() as make_extractor:
             removed = Remover(self.store, progress, make_extractor).run(names, sample, expected)
             self.journal.erase_probes(i["sha256"] for entry in removed for i in entry.images)
-        if removed and self.store.is_erasing:
-            removed.notices.append(
-                "they can no longer be found, but not every trace could be erased yet, because a "
-                "file is in use or the disk is full; the next change to the gallery finishes that"
-            )
+        if self.store.is_erasing:
+            removed.erased = False
+            removed.notices.append(NOT_ALL_ERASED)
         return removed
 
     def rebuild(

@@ -26,8 +26,8 @@ from vestigia.gallery.search.filters import ColumnTest
 from vestigia.gallery.search.searcher import Scored, Searcher
 from vestigia.gallery.search.snapshots import Snapshot, Snapshots
 from vestigia.gallery.storage import catalogue
+from vestigia.gallery.storage.access import make_file
 from vestigia.gallery.storage.arrays import Layout
-from vestigia.gallery.storage.files import OWNER_ONLY_FILE
 from vestigia.gallery.storage.store import OutdatedError, Store
 from vestigia.method import Method, SearchOptions
 from vestigia.registry import Choice, choose
@@ -68,7 +68,7 @@ class SharedExtractor(Extractor):
         self.cluster, self.folder = cluster, store.folder.absolute()
         # A copy of the gallery would not receive new originals, and does not receive this.
         witness = store.unfinished.absolute() / uuid.uuid4().hex
-        witness.touch(mode=OWNER_ONLY_FILE)
+        make_file(witness)
         cluster.check_shared(self.folder, witness)
 
     def attempts(

@@ -19,8 +19,8 @@ from vestigia.gallery.enrolment.edits import PATTERN_COLUMN
 from vestigia.gallery.enrolment.export_layout import INDEX, MANIFEST, is_export
 from vestigia.gallery.identity import sha256
 from vestigia.gallery.results import Entry, Progress
+from vestigia.gallery.storage.access import make_file
 from vestigia.gallery.storage.catalogue import FILE_NAME
-from vestigia.gallery.storage.files import OWNER_ONLY_FILE
 from vestigia.gallery.storage.store import Store
 from vestigia.samples.names import canonical
 from vestigia.samples.source import ImageSource, SampleSource
@@ -200,7 +200,7 @@ class Joiner:
             return self.store.originals.path(digest)
         limits.IMAGE_BYTES.check(archive.getinfo(member).file_size, "the file")
         file = self.store.unfinished / digest
-        file.touch(mode=OWNER_ONLY_FILE)
+        make_file(file)
         with archive.open(member) as content, file.open("wb") as copy:
             shutil.copyfileobj(content, copy)
         if sha256(file) != digest:

@@ -21,6 +21,7 @@ class Removed(list[Entry]):
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         super().__init__(entries)
+        self.erased = True  # Unless a file was in use; they can no longer be found either way
         self.refitted = False
         self.calibration: Literal["none", "kept", "lapsed"] = "none"
         self.notices: list[str] = []

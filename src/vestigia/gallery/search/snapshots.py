@@ -14,6 +14,7 @@ from vestigia.gallery.search.entries import StoredEntries
 from vestigia.gallery.search.filters import ColumnTest
 from vestigia.gallery.search.listing import Listing
 from vestigia.gallery.search.searcher import Searcher
+from vestigia.gallery.storage.erasing import let_go_for_removals
 from vestigia.gallery.storage.state import State
 from vestigia.gallery.storage.store import Store
 from vestigia.gallery.storage.tables import Tables
@@ -74,6 +75,7 @@ class Snapshots:
         self._whole: Snapshot | None = None
         self._filtered: Snapshot | None = None
         self._listing: Listing | None = None
+        self._is_watching = False
 
     def current(self, where: Sequence[ColumnTest] = ()) -> Snapshot:
         with self.store.reading() as tables:
@@ -91,6 +93,9 @@ class Snapshots:
         store = self.store
         if not state.sample_count:
             raise VestigiaError(f"{store.folder} is empty; enrol some samples first")
+        if not self._is_watching:
+            self._is_watching = True
+            let_go_for_removals(store.erasing, self.forget)
         method, segments = store.method(state), store.segments_in(tables, state)
         entries = StoredEntries(store, state, np.concatenate([each.ids for each in segments]))
         searcher = Searcher(state.choice.kind, method, entries, store.references(segments))
@@ -109,9 +114,10 @@ class Snapshots:
             listing = self._listing = Listing(state, tables.samples, listing)
         return listing
 
-    def forget(self) -> None:
-        """Windows cannot erase a file that is still mapped."""
-        self._whole = self._filtered = None
+    def forget(self) -> bool:
+        """Whether it kept any. Windows cannot erase a file that is still mapped."""
+        kept, self._whole, self._filtered = self._whole is not None, None, None
+        return kept
 
 
 def none_passing(folder: Path, where: Sequence[ColumnTest], notes: Sequence[str]) -> VestigiaError:

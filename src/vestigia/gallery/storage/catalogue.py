@@ -1,14 +1,17 @@
 """Opening the SQLite catalogue: the one place where a change to a gallery becomes visible."""
 
+import os
 import sqlite3
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import lru_cache
 from pathlib import Path
+from urllib.parse import quote
 
 from vestigia.errors import VestigiaError
-from vestigia.gallery.storage.files import OWNER_ONLY_FILE, DamagedError
+from vestigia.gallery.storage.access import make_file
+from vestigia.gallery.storage.files import DamagedError
 from vestigia.gallery.storage.migration import migrate_from_format_1
 from vestigia.gallery.storage.schema import (
     COLLECTION_TABLES,
@@ -49,7 +52,7 @@ def transaction(
             raise DamagedError(path, RESTORE)
         if not create:
             raise NoGalleryError(folder)
-        path.touch(mode=OWNER_ONLY_FILE)  # Its journal is given the same permissions.
+        make_file(path)  # Its journal is given the same permissions.
     address = _address(path)
     with _begun(address, path, write) as tables:
         if (version := _format(tables)) == 0:
@@ -79,7 +82,9 @@ def vacuum(folder: Path) -> None:
 
 
 def _address(path: Path) -> str:
-    return f"{path.resolve().as_uri()}?mode=rw"  # Read-only, if the file is protected
+    """Slashes are quoted too, or SQLite would refuse a share's server as the address's host."""
+    quoted = quote(os.fsencode(path.absolute()), safe="")
+    return f"file:{quoted}?mode=rw"  # Read-only, if the file is protected
 
 
 @contextmanager
@@ -95,6 +100,8 @@ def _connect(address: str, write: bool = False) -> sqlite3.Connection:
     try:
         connection.execute("PRAGMA temp_store = MEMORY")  # No names in the temporary folder
         if write:
+            # The one mode that SQLite advises on a network drive. Another tool may have changed it.
+            connection.execute("PRAGMA journal_mode = DELETE")
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA synchronous = EXTRA")
     except BaseException:

@@ -183,7 +183,12 @@ def _probe_problems(probes: FileStore, intact: set[str]) -> Iterator[Problem]:
 
 def _notices(store: Store, state: State, entries: Sequence[Entry]) -> tuple[str, ...]:
     notices = []
-    if store.unfinished.exists():
+    if store.is_erasing:
+        notices.append(
+            "a removal is under way or unfinished, so removed data may still be on disk; "
+            "'vestigia remove GALLERY --finish' erases it"
+        )
+    elif store.unfinished.exists():
         notices.append(
             "a command is writing, or was interrupted; the next to write erases its leftovers"
         )

@@ -12,11 +12,10 @@ from typing import BinaryIO
 
 from vestigia.errors import InputError, VestigiaError
 from vestigia.gallery.identity import recent_sha256, sha256
+from vestigia.gallery.storage.access import make_file, make_folder
 from vestigia.samples.sample import Picture
 from vestigia.samples.source import Develop, ImageSource, SizeRange
 
-OWNER_ONLY_FOLDER = 0o700
-OWNER_ONLY_FILE = 0o600
 PARTIAL_SUFFIX = ".partial"
 COPY_BYTES = 2**20
 # They only wait for the disk, which serves many such requests with one flush.
@@ -74,10 +73,10 @@ class FileStore:
         digest = digest or sha256(file)
         if self.is_intact(digest):
             return digest
-        self.folder.mkdir(mode=OWNER_ONLY_FOLDER, exist_ok=True)
+        make_folder(self.folder)
         partial, copied = self.scratch / f"{uuid.uuid4().hex}{PARTIAL_SUFFIX}", hashlib.sha256()
         try:
-            partial.touch(mode=OWNER_ONLY_FILE, exist_ok=False)
+            make_file(partial)
             with _open(file) as content, partial.open("wb") as copy:
                 while piece := content.read(COPY_BYTES):
                     copied.update(piece)

@@ -12,12 +12,11 @@ from weakref import WeakValueDictionary
 
 from vestigia.errors import VestigiaError
 from vestigia.gallery.results import Entry
-from vestigia.gallery.storage import catalogue
+from vestigia.gallery.storage import access, catalogue
 from vestigia.gallery.storage.arrays import ArrayFile, ArrayStore, Layout, StoredBlock
 from vestigia.gallery.storage.catalogue import NoGalleryError
+from vestigia.gallery.storage.erasing import erase
 from vestigia.gallery.storage.files import (
-    OWNER_ONLY_FILE,
-    OWNER_ONLY_FOLDER,
     FileStore,
     StoredImage,
     sync_folder,
@@ -55,7 +54,7 @@ class Store:
         self.originals = FileStore(folder / "originals", self.unfinished)
         self.arrays = ArrayStore(folder / "arrays", self.unfinished)
         self.probes = FileStore(folder / "probes")
-        self._erasing = self.unfinished / "erasing"
+        self.erasing = self.unfinished / "erasing"
         self._state: State | None = None
         self._segments: dict[str, Segment] = {}
         self._mapped: WeakValueDictionary[str, ArrayFile] = WeakValueDictionary()
@@ -154,10 +153,11 @@ class Store:
         with self.failing_by_name():
             self._claim_folder()
             try:
-                with FileLock(self.folder / LOCK_NAME, LOCK_TIMEOUT_S, mode=OWNER_ONLY_FILE):
+                mode = access.file_mode(self.folder)
+                with FileLock(self.folder / LOCK_NAME, LOCK_TIMEOUT_S, mode=mode):
                     with catalogue.transaction(self.folder, write=True, create=True) as tables:
                         tables.settings()
-                    self.unfinished.mkdir(mode=OWNER_ONLY_FOLDER, exist_ok=True)
+                    access.make_folder(self.unfinished)
                     try:
                         yield
                     finally:
@@ -168,11 +168,10 @@ class Store:
                 ) from error
 
     def _claim_folder(self) -> None:
-        self.folder.mkdir(mode=OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+        access.make_folder(self.folder)
         names = FileStore(self.folder).names()
         if not names:
-            with suppress(PermissionError):  # Another user's folder; its files are still private
-                self.folder.chmod(OWNER_ONLY_FOLDER)
+            access.take_over(self.folder)
         elif not names & {catalogue.FILE_NAME, LOCK_NAME}:
             raise VestigiaError(
                 f"{self.folder} holds other files and is not a gallery; name a new folder"
@@ -181,7 +180,7 @@ class Store:
     def put_in_doubt(self, entries: Iterable[Entry]) -> None:
         """Call before adding or removing samples: no other original is ever erased."""
         path = self.unfinished / "originals"
-        path.touch(mode=OWNER_ONLY_FILE)
+        access.make_file(path)
         with path.open("a", encoding="ascii") as file:
             file.writelines(f"\n{image['sha256']}" for entry in entries for image in entry.images)
             file.flush()
@@ -191,13 +190,13 @@ class Store:
 
     def will_erase(self, entries: Iterable[Entry]) -> None:
         """Call before removing samples. Their last traces then go, even after a kill."""
-        self._erasing.touch(mode=OWNER_ONLY_FILE)
+        access.make_file(self.erasing)
         self.put_in_doubt(entries)
 
     @property
     def is_erasing(self) -> bool:
         """Whether a removal has left work for the next writer."""
-        return self._erasing.exists()
+        return self.erasing.exists()
 
     def in_doubt(self) -> set[str]:
         try:
@@ -211,16 +210,16 @@ class Store:
         with self.reading() as tables:
             unused -= tables.samples.originals_in_use(unused)
             stale = self.arrays.names() - arrays_in_use(tables.settings())
-        # Windows keeps a file that a reader has open, and a vacuum needs room: left for later.
+        paths = [*map(self.originals.path, unused), *map(self.arrays.path, stale)]
+        left = erase(paths, waiting=self.is_erasing)
+        if unused:
+            sync_folder(self.originals.folder)
+        # What is in use, and a vacuum that has no room, are left for the next writer.
         with suppress(PermissionError, catalogue.UnavailableError):
-            for path in [*map(self.originals.path, unused), *map(self.arrays.path, stale)]:
-                if path.is_file():
-                    path.unlink()
-            if unused:
-                sync_folder(self.originals.folder)
             if self.is_erasing:
                 catalogue.vacuum(self.folder)
-            shutil.rmtree(self.unfinished)
+            if not left:
+                shutil.rmtree(self.unfinished)
 
     def write_segment(self, ids: Sequence[int], arrays: Arrays) -> Segment:
         members = packed_ids(ids)  # In its name too, since two samples may have one template
@@ -314,6 +313,12 @@ class Store:
     def delete(self) -> None:
         """Erase the gallery's own files, and its folder if nothing else is in it."""
         with self.writing():
+            access.make_file(self.erasing)
+            if erase(map(self.arrays.path, self.arrays.names()), waiting=True):
+                raise VestigiaError(
+                    f"{self.folder} is only partly deleted, because another program has it open; "
+                    "close that, and delete the gallery again"
+                )
             # Without its originals, what a kill leaves is a gallery that can be deleted again.
             for files in (self.probes, self.originals, self.arrays):
                 if files.folder.exists():

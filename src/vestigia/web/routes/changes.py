@@ -75,7 +75,7 @@ def _edited(apply: Callable[..., Edited], run: Run) -> dict[str, Any]:
 
 @router.post("/removals")
 def remove(workspace: Open, gallery: str, removal: schemas.Removal) -> schemas.Removing:
-    """Erase subjects, or one sample. The job's result has removed, refitted and notices."""
+    """Erase subjects, or one sample. The job's result has removed, erased, refitted and notices."""
     number = workspace.shelf.number(gallery)
     opened = workspace.shelf[number]
 

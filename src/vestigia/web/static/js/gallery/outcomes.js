@@ -30,7 +30,8 @@ function edited({ samples, changes }) {
 const SUMMARIES = {
   enroll: enrolled,
   edit: edited,
-  remove: ({ removed }) => `Removed ${counted(removed, "sample")}.`,
+  remove: ({ removed, erased }) =>
+    `Removed ${counted(removed, "sample")}${erased ? "" : ", but could not erase everything"}.`,
   export: ({ samples, subjects }) =>
     `Exported ${counted(samples, "sample")} of ${counted(subjects, "subject")}.`,
   rebuild: ({ samples }) => `Rebuilt ${counted(samples, "sample")}.`,
