@@ -47,6 +47,15 @@ class Pose:
         return cls(a * d < b * c, angle_deg, tuple(map(tuple, rows)))
 
 
+@dataclass(frozen=True)
+class Findings:
+    """What scoring showed about the probe's own picture."""
+
+    notes: tuple[str, ...] = ()
+    scale: tuple[float, str] | None = None  # The ppi that overruled the picture's, and its source
+    steps: Mapping[str, Any] = field(default_factory=dict)  # Of a recipe that reads it as scored
+
+
 @dataclass(frozen=True, eq=False)
 class Scores:
     """One probe against every reference. Higher is closer, and every value is finite."""
@@ -61,6 +70,7 @@ class Scores:
     # If each picture of the probe was matched by itself, its own scores. `matrices` is the first's.
     each: tuple["Scores", ...] = ()
     detail: float = math.inf  # How much the probe shows, in the method's own unit, for its `lead`
+    findings: tuple[Findings, ...] = ()  # If there are any, one for each picture
 
     def is_close(self, row: int) -> bool:
         return self.close is None or bool(self.close[row])

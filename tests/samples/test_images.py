@@ -12,7 +12,7 @@ from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 from rigs import files
 from rigs.files import exif, saved
 from vestigia import InputError, VestigiaError
-from vestigia.samples import grey, memory
+from vestigia.samples import colour, memory
 from vestigia.samples.decode import decode, encode_array
 from vestigia.samples.inputs import collect_one
 
@@ -36,7 +36,7 @@ def likeness(pixels, expected=GREY):
 def test_every_format_depth_and_colour_mode_gives_the_same_pixels(name, tmp_path, monkeypatch):
     content, tolerance = FORMS[name]
     assert error_of(decode(content).pixels) <= tolerance
-    monkeypatch.setattr(grey, "BAND_PIXELS", 1000)
+    monkeypatch.setattr(colour, "BAND_PIXELS", 1000)
     (tmp_path / name).write_bytes(content)
     assert error_of(decode(tmp_path / name).pixels) <= tolerance
 

@@ -72,7 +72,7 @@ def test_paint_can_be_taken_off_and_tone_changes_nothing():
         ({"version": 2}, "version"),
         ({"size": [90, 120]}, "90 × 120"),
         ({"crop": [500, 0, 600, 50]}, "outside"),
-        ({"ppi": 50, "rectangle": RECTANGLE}, "once"),
+        ({"ppi": 50, "ruler": {"points": [[0, 0], [50, 0]], "length_mm": 9}}, "once"),
         ({"ruler": {"points": [[5, 5], [5, 6]], "length_mm": 10}}, "close"),
         ({"rectangle": RECTANGLE | {"corners": [[0, 0], [90, 80], [90, 0], [0, 80]]}}, "order"),
         ({"paint": [{"points": [[60, 45]], "radius_px": 500}]}, "no usable detail"),

@@ -1,4 +1,4 @@
-"""Files to upright grey pixels, and arrays to files."""
+"""Files to upright pixels, and arrays to files."""
 
 import io
 import math
@@ -13,6 +13,7 @@ from PIL import Image
 
 from vestigia import limits
 from vestigia.errors import InputError, VestigiaError
+from vestigia.samples.colour import is_neutral
 from vestigia.samples.formats import IMAGE_SUFFIXES, PAGED, open_pages, reader_of
 from vestigia.samples.formats.page import Page
 from vestigia.samples.formats.quiet import quietly
@@ -35,6 +36,8 @@ __all__ = [
 PLACEHOLDER_PPI = (1, 72, 96)
 # Resolutions across and down that differ by less than this share differ only by rounding.
 SQUARE_WITHIN = 1e-3
+# A resized picture keeps its shape to within this, and one that is smaller by less was trimmed.
+ROUNDED_PX, TRIMMED_SHARE = 1.5, 0.03
 # The grey image, and its turned copy.
 GREY_BYTES_PER_PIXEL = 2
 # The least that extraction is reckoned to hold, since it works on the full-size picture.
@@ -51,15 +54,27 @@ TO_UPRIGHT: dict[object, tuple[int, int]] = {
 class Decoded:
     pixels: np.ndarray
     tagged_ppi: float | None  # None unless the tag can be a real measurement
+    colour: np.ndarray | None = None  # As in `Picture`
+    resized_by: float = 1  # Since its EXIF data was written
 
 
-def decode(file: Path | bytes, page: int = 0) -> Decoded:
+def decode(file: Path | bytes, page: int = 0, *, in_colour: bool = False) -> Decoded:
     """`page` counts from 1. Without it, the file must hold just one picture."""
     with _opened(file, page) as (found, needed_bytes), room_for(needed_bytes):
-        pixels = _upright(_squared(found.read_grey(), found), found)
-    if is_blank(pixels):
+        grey, colour = _read(found, in_colour)
+        grey = _upright(_squared(grey, found), found)
+    if colour is not None:
+        colour = _upright(colour, found)
+    if is_blank(grey) and (colour is None or all(map(is_blank, np.moveaxis(colour, 2, 0)))):
         raise InputError("no usable detail: the image is blank")
-    return Decoded(pixels, _tagged_ppi(found))
+    return Decoded(grey, _tagged_ppi(found), colour, _resized_by(found))
+
+
+def _read(page: Page, in_colour: bool) -> tuple[np.ndarray, np.ndarray | None]:
+    """The decoder's own array is let go on return."""
+    pixels = page.read()
+    colour = pixels.colour() if in_colour and pixels.colour else None
+    return pixels.grey, None if colour is None or is_neutral(colour) else colour
 
 
 def bytes_to_decode(file: Path | bytes, page: int = 0) -> int:
@@ -159,6 +174,16 @@ def _tagged_ppi(page: Page) -> float | None:
     resolution = page.resolution
     ppi = max(resolution.across, resolution.down) * (resolution.units_per_inch or 0)
     return None if round(ppi) in PLACEHOLDER_PPI else round(ppi, 1) or None
+
+
+def _resized_by(page: Page) -> float:
+    """1 also where the shape differs from EXIF's: that is a crop, which keeps the scale."""
+    if not page.exif_sides:
+        return 1
+    longer, shorter = page.exif_sides
+    zoom = max(page.width, page.height) / longer
+    keeps_shape = abs(min(page.width, page.height) - zoom * shorter) <= ROUNDED_PX
+    return zoom if keeps_shape and abs(zoom - 1) > TRIMMED_SHARE else 1
 
 
 def encode_array(array: np.ndarray) -> bytes:

@@ -1,15 +1,15 @@
 """Pixels of any depth and colour mode as 8-bit grey, with no full-size copy on the way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
 from vestigia.errors import InputError
+from vestigia.samples.colour import bands, reduced_colour
 
-# Pixels converted at a time: few enough to stay in the processor's cache.
-BAND_PIXELS = 2**17
 # Sensors fill the low bits of a deeper file, so white is the least of these that holds the image.
 WHITES = tuple(2**bits - 1 for bits in (8, 10, 12, 16, 20, 24, 28, 32))
 # Floating-point pixels that stay below this are on a scale of about 0 to 1.
@@ -25,6 +25,12 @@ RUN_PX, MIN_SHARE_LEFT = 8, 0.3
 MIN_GREY_RANGE = 6
 # Noise and specks are averaged over blocks of up to this side, leaving at least 64 blocks across.
 MAX_BLOCK_PX, MIN_BLOCKS = 8, 64
+
+
+@dataclass(frozen=True, eq=False)
+class Pixels:
+    grey: np.ndarray
+    colour: Callable[[], np.ndarray] | None = None  # Makes the reduced RGB, if there are channels
 
 
 @dataclass(frozen=True)
@@ -43,12 +49,12 @@ class Levels:
         return np.rint(scaled, out=scaled).clip(0, 255, out=scaled).astype(np.uint8)
 
 
-def array_to_grey(
+def from_array(
     values: np.ndarray,
     mode: str | None = None,
     alpha: np.ndarray | None = None,
     premultiplied: bool = False,
-) -> np.ndarray:
+) -> Pixels:
     """`mode` is L, L;I (white is zero), RGB or CMYK. Without it, a second or fourth channel is
     the opacity. What is transparent is paper."""
     values = np.atleast_3d(values)
@@ -57,31 +63,45 @@ def array_to_grey(
         alpha = values[..., len(mode)] if values.shape[2] > len(mode) else None
         values = values[..., : len(mode)]
     if mode == "L" and alpha is None and values.dtype == np.uint8:
-        return np.ascontiguousarray(values[..., 0])
+        return Pixels(np.ascontiguousarray(values[..., 0]))
     levels = _levels(values)
     opacity = None if alpha is None else _opacity_levels(alpha)
     height, width, _ = values.shape
     grey = np.empty((height, width), np.uint8)
-    for rows in _bands(height, width):
+    for rows in bands(height, width):
         band = _luminance(levels.apply(values[rows]), mode)
         if alpha is not None and opacity:
             band = _on_paper(band, opacity.apply(alpha[rows]), premultiplied)
         grey[rows] = band
-    return grey
+
+    def in_colour(rows: slice) -> Image.Image:
+        image = _as_image(levels.apply(values[rows]), mode)
+        if alpha is not None and opacity:
+            image = image.convert("RGB")
+            image.putalpha(Image.fromarray(opacity.apply(alpha[rows])))
+        return image
+
+    has_channels = not mode.startswith("L")
+    return Pixels(grey, partial(reduced_colour, height, width, in_colour) if has_channels else None)
 
 
-def image_to_grey(image: Image.Image) -> np.ndarray:
+def from_image(image: Image.Image) -> Pixels:
     width, height = image.size
     if image.mode.startswith(("I", "F")):
-        return array_to_grey(np.asarray(image))
+        return from_array(np.asarray(image))
+
+    def cut(rows: slice) -> Image.Image:
+        return image.crop((0, rows.start, width, rows.stop))
+
     grey = np.empty((height, width), np.uint8)
-    for rows in _bands(height, width):
-        band = image.crop((0, rows.start, width, rows.stop))
+    for rows in bands(height, width):
+        band = cut(rows)
         if band.has_transparency_data:
-            grey[rows] = array_to_grey(np.asarray(band.convert("RGBA").convert("LA")))
+            grey[rows] = from_array(np.asarray(band.convert("RGBA").convert("LA"))).grey
         else:
             grey[rows] = np.asarray(band.convert("L"))
-    return grey
+    has_channels = image.mode not in ("1", "L", "LA")
+    return Pixels(grey, partial(reduced_colour, height, width, cut) if has_channels else None)
 
 
 def eight_bit(values: np.ndarray) -> np.ndarray:
@@ -93,16 +113,14 @@ def eight_bit(values: np.ndarray) -> np.ndarray:
     return np.dstack(parts)
 
 
-def _bands(height: int, width: int) -> Iterator[slice]:
-    rows = max(1, BAND_PIXELS // width)
-    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
-
-
 def _luminance(band: np.ndarray, mode: str) -> np.ndarray:
     if mode in ("L", "L;I"):
         return band[..., 0] if mode == "L" else ~band[..., 0]
-    size = band.shape[1], len(band)
-    return np.asarray(Image.frombytes(mode, size, np.ascontiguousarray(band).data).convert("L"))
+    return np.asarray(_as_image(band, mode).convert("L"))
+
+
+def _as_image(band: np.ndarray, mode: str) -> Image.Image:
+    return Image.frombytes(mode, (band.shape[1], len(band)), np.ascontiguousarray(band).data)
 
 
 def _on_paper(grey: np.ndarray, opacity: np.ndarray, premultiplied: bool) -> np.ndarray:

@@ -1,6 +1,7 @@
 """A recipe applied to a picture."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -9,8 +10,10 @@ import numpy as np
 
 from vestigia.errors import InputError
 from vestigia.numerics.geometry import shift, similarity
+from vestigia.samples.colour import is_neutral
 from vestigia.samples.decode import MIN_GREY_RANGE
-from vestigia.samples.recipe import Recipe, Rectangle, Stroke
+from vestigia.samples.mixing import rounded, with_mix
+from vestigia.samples.recipe import Colours, Mix, Point, Recipe, Rectangle, Stroke
 from vestigia.samples.sample import MM_PER_INCH, Picture
 
 Box = tuple[int, int, int, int]
@@ -39,12 +42,19 @@ class Layout:
 
 def recipe_scale(recipe: Recipe) -> tuple[float | None, str]:
     """Its ppi, if it has one, and where that comes from."""
-    if recipe.rectangle:
-        return _rectification(recipe.rectangle)[1], "rectangle"
+    flatten, ppi = _rectification(recipe.rectangle) if recipe.rectangle else (np.eye(3), None)
     if ruler := recipe.ruler:
-        ppi = math.dist(*ruler.points) / ruler.length_mm * MM_PER_INCH
+        ends = _mapped(ruler.points, flatten)
+        ppi = math.dist(*ends) / ruler.length_mm * MM_PER_INCH
         return ppi, "ruler, read automatically" if ruler.automatic else "ruler"
-    return recipe.ppi, "given"
+    return (recipe.ppi, "given") if recipe.ppi or not ppi else (ppi, "rectangle")
+
+
+def _mapped(points: Sequence[Point], matrix: np.ndarray) -> np.ndarray:
+    mapped = np.column_stack([points, np.ones(len(points))]) @ matrix.T
+    if mapped[:, 2].min() <= 0:
+        raise InputError("the recipe has a point beyond the horizon of its perspective")
+    return mapped[:, :2] / mapped[:, 2:]
 
 
 def lay_out(recipe: Recipe, size: tuple[int, int]) -> Layout:
@@ -57,8 +67,12 @@ def lay_out(recipe: Recipe, size: tuple[int, int]) -> Layout:
     pivot = np.array(size) // 2  # Whole, so that a quarter turn blurs nothing
     matrix = shift(*pivot) @ turn @ shift(*-pivot) @ flatten
     box = bounds = _bounds(matrix, size)
-    if recipe.crop:
-        left, top, right, bottom = map(round, recipe.crop)
+    crops: list[Sequence[float]] = [recipe.crop] if recipe.crop else []
+    if recipe.outline:
+        outline = _mapped(recipe.outline, matrix)
+        crops.append([*outline.min(axis=0), *outline.max(axis=0)])
+    for crop in crops:
+        left, top, right, bottom = map(round, crop)
         box = max(left, box[0]), max(top, box[1]), min(right, box[2]), min(bottom, box[3])
     if box[0] >= box[2] or box[1] >= box[3]:
         raise InputError("the recipe's crop lies outside the image")
@@ -68,9 +82,9 @@ def lay_out(recipe: Recipe, size: tuple[int, int]) -> Layout:
 def prepare(picture: Picture, recipe: Recipe) -> Picture:
     """The recipe's scale, if it has one, replaces the picture's."""
     layout = lay_out(recipe, picture.pixels.shape[::-1])
-    pixels, usable = picture.pixels, None
-    if recipe.paint:
-        usable = _unpainted(recipe.paint, pixels.shape)
+    pixels, usable = picture.pixels, _usable(recipe, picture.pixels.shape)
+    colour = None if picture.colour is None else _placed_colour(picture, usable, layout)
+    if usable is not None:
         pixels = pixels & usable  # Before any interpolation can spread what was painted out
     if recipe.rectangle or recipe.angle_deg:
         usable = np.full_like(pixels, 255) if usable is None else usable
@@ -80,15 +94,52 @@ def prepare(picture: Picture, recipe: Recipe) -> Picture:
         pixels = pixels[top:bottom, left:right].copy()
         usable = None if usable is None else usable[top:bottom, left:right]
     mask = None if usable is None or usable.min() == 255 else usable == 255
+    if layout.ppi is not None:
+        picture = replace(picture, ppi=layout.ppi, scale_source=layout.scale_source, notes=())
+    if recipe.rectangle or recipe.angle_deg or recipe.crop or recipe.outline:
+        picture = replace(picture, framed=None)
+    picture = _coloured(replace(picture, pixels=pixels, mask=mask, colour=colour), recipe)
     counted = None if mask is None else mask.view(np.uint8)
-    darkest, lightest = cv2.minMaxLoc(pixels, counted)[:2]
-    if lightest - darkest < MIN_GREY_RANGE:
+    darkest, lightest = cv2.minMaxLoc(picture.pixels, counted)[:2]
+    may_differ_in_hue = picture.colour is not None and not recipe.colour
+    if lightest - darkest < MIN_GREY_RANGE and not may_differ_in_hue:
         raise InputError("no usable detail is left after the crop and the paint")
     if mask is not None:
-        pixels[~mask] = round(cv2.mean(pixels, counted)[0])
-    if layout.ppi is not None:
-        picture = replace(picture, ppi=layout.ppi, scale_source=layout.scale_source)
-    return replace(picture, pixels=pixels, mask=mask)
+        picture.pixels[~mask] = round(cv2.mean(picture.pixels, counted)[0])
+    return picture
+
+
+def _coloured(picture: Picture, recipe: Recipe) -> Picture:
+    """Of all mixes, the one along the line from mark to ground sets them furthest apart."""
+    if isinstance(recipe.colour, Colours):
+        return with_mix(picture, rounded(np.subtract(recipe.colour.ground, recipe.colour.mark)))
+    return with_mix(picture, recipe.colour.weights) if isinstance(recipe.colour, Mix) else picture
+
+
+def _placed_colour(
+    picture: Picture, usable: np.ndarray | None, layout: Layout
+) -> np.ndarray | None:
+    """As reduced as it was. What takes no part has the mean colour of the rest."""
+    assert picture.colour is not None
+    colour, size = picture.colour, picture.colour.shape[1::-1]
+    counts = np.full(size[::-1], 255, np.uint8)
+    if usable is not None:
+        # A reduced pixel beside the paint may hold some of what lies under it.
+        touched = cv2.resize(usable, size, interpolation=cv2.INTER_AREA) < 255
+        counts[cv2.dilate(touched.view(np.uint8), np.ones((3, 3), np.uint8)) > 0] = 0
+    left, top, right, bottom = layout.box
+    before = np.divide(size, picture.pixels.shape[::-1])
+    box = np.array([right - left, bottom - top])
+    placed_size = np.ceil(box * before.min()).astype(int)
+    _check_growth(placed_size, counts)
+    after = np.diag([*placed_size / box, 1]) @ shift(-left, -top)
+    matrix = _between_centres(after @ layout.matrix @ np.diag([*1 / before, 1]))
+    colour, kept = (
+        cv2.warpPerspective(each, matrix, placed_size.tolist(), borderMode=cv2.BORDER_REPLICATE)
+        for each in (colour, counts)
+    )
+    colour[kept < 255] = cv2.mean(colour, (kept == 255).view(np.uint8))[:3]
+    return None if is_neutral(colour) else colour
 
 
 def _rectification(rectangle: Rectangle) -> tuple[np.ndarray, float]:
@@ -122,18 +173,36 @@ def _bounds(matrix: np.ndarray, size: tuple[int, int]) -> Box:
     return math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
 
 
+def _check_growth(size: Sequence[int] | np.ndarray, original: np.ndarray) -> None:
+    allowed = max(MAX_GROWTH * original.size, ALWAYS_ALLOWED_PIXELS)
+    if math.prod(size) > allowed or max(*size, *original.shape) > MAX_WARPED_SIDE_PX:
+        raise InputError("turned and corrected, the image would be too large; crop it closer")
+
+
+def _between_centres(matrix: np.ndarray) -> np.ndarray:
+    """OpenCV counts from the centre of the first pixel."""
+    return shift(-0.5, -0.5) @ matrix @ shift(0.5, 0.5)
+
+
 def _warped(pixels: np.ndarray, layout: Layout) -> np.ndarray:
     left, top, right, bottom = layout.box
     size = right - left, bottom - top
-    allowed = max(MAX_GROWTH * pixels.size, ALWAYS_ALLOWED_PIXELS)
-    if math.prod(size) > allowed or max(*size, *pixels.shape) > MAX_WARPED_SIDE_PX:
-        raise InputError("turned and corrected, the image would be too large; crop it closer")
-    # OpenCV counts from the centre of the first pixel.
-    matrix = shift(-left - 0.5, -top - 0.5) @ layout.matrix @ shift(0.5, 0.5)
+    _check_growth(size, pixels)
+    matrix = _between_centres(shift(-left, -top) @ layout.matrix)
     return cv2.warpPerspective(pixels, matrix, size, flags=cv2.INTER_LINEAR)
 
 
-def _unpainted(strokes: tuple[Stroke, ...], shape: tuple[int, ...]) -> np.ndarray:
+def _usable(recipe: Recipe, shape: tuple[int, ...]) -> np.ndarray | None:
+    """255 within the outline and clear of paint, else 0. None if there is neither."""
+    usable = unpainted(recipe.paint, shape) if recipe.paint else None
+    if not recipe.outline:
+        return usable
+    within = np.zeros(shape, np.uint8)
+    cv2.fillPoly(within, [np.floor(recipe.outline).astype(np.int32)], 255)
+    return within if usable is None else within & usable
+
+
+def unpainted(strokes: tuple[Stroke, ...], shape: tuple[int, ...]) -> np.ndarray:
     """255 where no paint lies, else 0."""
     usable, budget = np.full(shape, 255, np.uint8), MAX_PAINTED_PIXELS
     for stroke in strokes:

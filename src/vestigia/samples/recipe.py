@@ -10,16 +10,22 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from vestigia.errors import InputError
+from vestigia.samples.capture import Capture
 
 # An hour of painting is a few thousand points.
 MAX_RECIPE_BYTES = 2**20
 MAX_PAINT_POINTS = 30_000
 # Closer clicks than this measure the hand's tremor, not the ruler.
 MIN_SPAN_PX = 8
+MIN_COLOUR_LEVELS, MIN_WEIGHT = 2, 0.01
+MAX_OUTLINE_POINTS = 1000
 
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 Point = tuple[Coordinate, Coordinate]
 Millimetres = Annotated[float, Field(ge=0.1, le=1e5)]
+Level = Annotated[float, Field(ge=0, le=255)]
+Weight = Annotated[float, Field(ge=-100, le=100)]
+Rgb = tuple[Level, Level, Level]
 
 
 class _Step(BaseModel):
@@ -72,6 +78,38 @@ class Stroke(_Step):
     restore: bool = Field(default=False, description="Takes paint off again")
 
 
+class Colours(_Step):
+    """The colours of the mark and of its ground, as red, green and blue."""
+
+    mark: Rgb
+    ground: Rgb
+
+    @model_validator(mode="after")
+    def _different(self) -> Self:
+        if math.dist(self.mark, self.ground) < MIN_COLOUR_LEVELS:
+            raise ValueError("the mark and the ground have the same colour")
+        return self
+
+
+class Mix(_Step):
+    """The weights of red, green and blue that a search settled on."""
+
+    weights: tuple[Weight, Weight, Weight]
+
+    @model_validator(mode="after")
+    def _not_nothing(self) -> Self:
+        if math.hypot(*self.weights) < MIN_WEIGHT:
+            raise ValueError("the weights are all zero")
+        return self
+
+
+class Searching(_Step):
+    """The poses that a search of this photograph keeps to."""
+
+    upright: bool = False
+    mirror: bool = True
+
+
 class Viewing(_Step):
     """How the examiner looked at the photograph. It takes no part in a score."""
 
@@ -81,14 +119,20 @@ class Viewing(_Step):
 
 
 class Recipe(_Step):
-    """Applied in this order: paint, scale or perspective, turn, crop."""
+    """Applied in this order: paint and outline, perspective, scale, turn, crop, colour."""
 
     version: Literal[1] = 1
     size: tuple[int, int] | None = Field(
         default=None, description="Of the photograph that it was made for"
     )
     paint: tuple[Stroke, ...] = Field(default=(), max_length=MAX_PAINT_POINTS)
-    ppi: float | None = Field(default=None, ge=0.1, le=1e5)
+    outline: tuple[Point, ...] | None = Field(
+        default=None,
+        min_length=3,
+        max_length=MAX_OUTLINE_POINTS,
+        description="Round one mark among several. Nothing outside it takes part",
+    )
+    ppi: float | None = Field(default=None, ge=0.1, le=1e5, description="After perspective")
     ruler: Ruler | None = None
     rectangle: Rectangle | None = None
     angle_deg: float = Field(
@@ -97,17 +141,26 @@ class Recipe(_Step):
     crop: tuple[Coordinate, Coordinate, Coordinate, Coordinate] | None = Field(
         default=None, description="Left, top, right and bottom, after perspective and turn"
     )
+    colour: Colours | Mix | Literal["grey"] | None = Field(
+        default=None, description="In place of the mix of channels that shows most tread"
+    )
+    capture: Capture | None = None
+    searching: Searching = Searching()
     viewing: Viewing = Viewing()
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if sum(scale is not None for scale in (self.ppi, self.ruler, self.rectangle)) > 1:
-            raise ValueError("give the scale once: as ppi, ruler or rectangle")
+        if self.ppi and self.ruler:
+            raise ValueError("give the scale once: as ppi or as ruler")
         if self.crop and (self.crop[0] >= self.crop[2] or self.crop[1] >= self.crop[3]):
             raise ValueError("the crop is empty; it is left, top, right, bottom")
         if sum(len(stroke.points) for stroke in self.paint) > MAX_PAINT_POINTS:
             raise ValueError(f"the paint has more than {MAX_PAINT_POINTS} points")
         return self
+
+    @property
+    def has_scale(self) -> bool:
+        return bool(self.ppi or self.ruler or self.rectangle)
 
     def as_json(self) -> dict[str, Any]:
         """Only the steps taken, so that equal recipes are equal JSON."""

@@ -7,6 +7,23 @@ import numpy as np
 from vestigia.errors import InputError
 
 MM_PER_INCH = 25.4
+# Sources of a scale that no person has vouched for, and that other evidence may overrule.
+TAG, RESIZED_TAG = "tag", "tag, corrected for resizing"
+RULER_FOUND, CHEQUERS_FOUND = "ruler, unconfirmed", "chequered scale, unconfirmed"
+TAGS = (TAG, RESIZED_TAG)
+DOUBTED = (*TAGS, CHEQUERS_FOUND)
+UNCONFIRMED = (*DOUBTED, RULER_FOUND)
+
+
+Weights = tuple[float, float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class OtherMix:
+    """A mix of a picture's channels that may show its trace as well as the chosen one."""
+
+    grey: np.ndarray
+    weights: Weights | None  # None for the grey itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +39,9 @@ class Picture:
     capture: str | None = None  # As `Capture`
     colour: np.ndarray | None = None  # RGB of the same view, perhaps reduced; None if it is grey
     notes: tuple[str, ...] = ()  # On how it was read
+    mix: Weights | None = None  # Of red, green and blue in `pixels`, if they are not plain grey
+    other_mix: OtherMix | None = None
+    framed: np.ndarray | None = None  # The corners (x, y) of what an L-shaped scale lies round
 
     @property
     def px_per_mm(self) -> float | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from vestigia.errors import InputError
 from vestigia.samples.decode import Decoded, decode, page_count
 from vestigia.samples.names import showable
-from vestigia.samples.sample import MM_PER_INCH, Picture, Sample
+from vestigia.samples.sample import MM_PER_INCH, RESIZED_TAG, TAG, Picture, Sample
 
 if TYPE_CHECKING:
     from vestigia.samples.recipe import Recipe
@@ -18,13 +18,22 @@ SizeRange = tuple[float, float]
 # A kind's own way from a decoded picture and its recipe to what methods see.
 Develop = Callable[[Picture, "Recipe | None"], Picture]
 
+RESIZED = (
+    "The file's tag says {:g} ppi, but its EXIF data shows that it has been resized since, "
+    "which makes that {:g} ppi."
+)
+
 
 def believed_ppi(decoded: Decoded, plausible_mm: SizeRange) -> float | None:
-    """The file's tag, unless it puts the image's longer side outside `plausible_mm`."""
+    """The file's tag, unless it puts the image's longer side outside `plausible_mm`.
+
+    A program that resizes a picture and leaves its EXIF size behind leaves its tag too.
+    """
     if not decoded.tagged_ppi:
         return None
-    longer_mm = max(decoded.pixels.shape) / decoded.tagged_ppi * MM_PER_INCH
-    return decoded.tagged_ppi if plausible_mm[0] <= longer_mm <= plausible_mm[1] else None
+    ppi = round(decoded.tagged_ppi * decoded.resized_by, 1)
+    longer_mm = max(decoded.pixels.shape) / (ppi or math.inf) * MM_PER_INCH
+    return ppi if ppi and plausible_mm[0] <= longer_mm <= plausible_mm[1] else None
 
 
 @dataclass(frozen=True)
@@ -58,17 +67,30 @@ class ImageSource:
             raise InputError(showable(f"cannot read {self.file}: {cause}")) from error
 
     def load(self, plausible_mm: SizeRange, develop: Develop | None = None) -> Picture:
-        decoded = decode(self.file, self.page)
-        ppi, source = self.ppi, self.scale_source
-        if ppi is None and (tagged := believed_ppi(decoded, plausible_mm)):
-            ppi, source = tagged, "tag"
-        picture = Picture(decoded.pixels, ppi, source, self.side, self.view, None, self.capture)
-        if not self.recipe:
-            return develop(picture, None) if develop else picture
-        from vestigia.samples.preparation import prepare
-        from vestigia.samples.recipe import parse_recipe
+        recipe = None
+        if self.recipe:
+            from vestigia.samples.recipe import parse_recipe
 
-        return (develop or prepare)(picture, parse_recipe(self.recipe))
+            recipe = parse_recipe(self.recipe)
+        in_colour = bool(develop or (recipe and recipe.colour))
+        picture = self._picture(decode(self.file, self.page, in_colour=in_colour), plausible_mm)
+        if develop:
+            return develop(picture, recipe)
+        if recipe:
+            from vestigia.samples.preparation import prepare
+
+            return prepare(picture, recipe)
+        return picture
+
+    def _picture(self, decoded: Decoded, plausible_mm: SizeRange) -> Picture:
+        said = self.ppi, self.scale_source, self.side, self.view
+        picture = Picture(decoded.pixels, *said, capture=self.capture, colour=decoded.colour)
+        if self.ppi or not (ppi := believed_ppi(decoded, plausible_mm)):
+            return picture
+        if decoded.resized_by == 1:
+            return replace(picture, ppi=ppi, scale_source=TAG)
+        note = RESIZED.format(decoded.tagged_ppi, ppi)
+        return replace(picture, ppi=ppi, scale_source=RESIZED_TAG, notes=(note,))
 
 
 @dataclass(frozen=True)

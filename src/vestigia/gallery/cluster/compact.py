@@ -44,6 +44,7 @@ class CompactScores:
         self._parts = {name: _shrunk(np.asarray(part)) for name, part in scores.parts.items()}
         self._close = None if scores.close is None else np.flatnonzero(scores.close)
         self._each, self._detail = list(map(CompactScores, scores.each)), scores.detail
+        self._findings = scores.findings
 
     def restored(self) -> Scores:
         matrices = None if self._matrices is None else _restored(self._matrices)
@@ -53,4 +54,6 @@ class CompactScores:
             close = np.zeros(len(values), bool)
             close[self._close] = True
         each = tuple(own.restored() for own in self._each)
-        return Scores(values, matrices, parts, self._notes, close, each, self._detail)
+        return Scores(
+            values, matrices, parts, self._notes, close, each, self._detail, self._findings
+        )

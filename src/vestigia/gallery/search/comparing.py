@@ -14,6 +14,7 @@ from vestigia.gallery.identity import identify
 from vestigia.gallery.results import Candidate, SearchResult
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
+from vestigia.gallery.search.reading import as_scored, reading_of
 from vestigia.gallery.search.searcher import NO_EVIDENCE, Searcher
 from vestigia.method import Inspection, Kind, Method, SearchOptions
 from vestigia.numerics.threads import parallel_map, single_threaded_blas
@@ -96,14 +97,16 @@ def compare_with(
     with _naming(probe), single_threaded_blas():
         seen = kind.load(probe)
         scores = searcher.score_sample(seen, options)
-    first = seen.pictures[0]
+    first, reading = seen.pictures[0], reading_of(seen, scores)
+    if (amended := as_scored(probe, scores)) is not probe:
+        probe, seen = amended, kind.load(amended)
     (found,), on_feet = with_feet(searcher.candidates(scores, 1, probe), first.capture)
-    notes = scores.notes + on_feet
+    notes = reading.notes + scores.notes + on_feet
     notes += (f"There is {NO_EVIDENCE}.",) * (found.score == method.no_evidence_score)
     pose = found.pose and method.refine(seen, known, found.pose)
     parts = {**found.parts, **method.measure(seen, known, pose)}
     candidates = (replace(found, pose=pose, parts=parts),)
-    result = SearchResult(probe, probe.id, candidates, first.ppi, first.scale_source, notes)
+    result = SearchResult(probe, probe.id, candidates, reading.ppi, reading.scale_source, notes)
     return Comparison(result, reference, searcher, (seen, known))
 
 

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from vestigia.errors import InputError, VestigiaError
 from vestigia.gallery.results import Candidate, Entry, MarkFit, Progress, SearchResult
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
+from vestigia.gallery.search.reading import Reading, as_scored, reading_of
 from vestigia.method import Kind, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
@@ -32,15 +33,14 @@ class Scored:
 
     source: SampleSource
     scores: Scores | None = None
-    ppi: float | None = None
-    scale_source: str = "unknown"
+    reading: Reading = field(default_factory=Reading)
     error: str | None = None
     pixels: frozenset[bytes] = frozenset()  # As `pixel_digests`
 
 
 def pixel_digests(sample: Sample) -> frozenset[bytes]:
     """The same for a picture in any lossless format."""
-    return frozenset(hashlib.sha256(p.pixels.tobytes()).digest() for p in sample.pictures)
+    return frozenset(hashlib.sha256(p.pixels.ravel().data).digest() for p in sample.pictures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +81,7 @@ class Searcher:
             scores = self.score_sample(sample, options)
         except InputError as error:
             return Scored(source, error=str(error))
-        first = sample.pictures[0]
-        return Scored(source, scores, first.ppi, first.scale_source, pixels=pixel_digests(sample))
+        return Scored(source, scores, reading_of(sample, scores), pixels=pixel_digests(sample))
 
     def score_sample(self, sample: Sample, options: SearchOptions) -> Scores:
         """`options.wanted` counts places here, so it rises if the closest samples share some."""
@@ -167,7 +166,7 @@ class Searcher:
         ranked = self.candidates(scores, max(top, 2), source)
         lead = self.method.lead(scores, [candidate.score for candidate in ranked[:2]])
         candidates, notes = with_feet(ranked[:top], source.images[0].capture)
-        notes = scores.notes + notes
+        notes = scored.reading.notes + scores.notes + notes
         if empty := [c for c in candidates if c.score == self.method.no_evidence_score]:
             if len(empty) == len(candidates):
                 return SearchResult(source, source.id, error=NO_EVIDENCE)
@@ -175,8 +174,10 @@ class Searcher:
                 f"From rank {empty[0].rank} on there is no evidence: those candidates have "
                 "nothing in common with the probe, and their order means nothing.",
             )
-        scale = scored.ppi, scored.scale_source
-        return SearchResult(source, source.id, candidates, *scale, notes, lead=lead)
+        scale = scored.reading.ppi, scored.reading.scale_source
+        return SearchResult(
+            as_scored(source, scores), source.id, candidates, *scale, notes, lead=lead
+        )
 
     def candidates(self, scores: Scores, top: int, probe: SampleSource) -> tuple[Candidate, ...]:
         rows = self._best_rows(scores.values, top)

@@ -1,13 +1,16 @@
 """JPEG, decoded by libjpeg-turbo, which also says whether the data is whole."""
 
 import io
+import math
 import re
+from functools import partial
 
 import numpy as np
 import simplejpeg
 from PIL.JpegImagePlugin import JpegImageFile
 
-from vestigia.samples.grey import image_to_grey
+from vestigia.samples.colour import reduction
+from vestigia.samples.grey import Pixels, from_image
 
 END_MARKER = b"\xff\xd9"
 # The first marker that can be no part of the scans, or of the tables between them.
@@ -19,15 +22,16 @@ LEFT_OVER = re.compile(r"(\d+) extraneous bytes before marker 0x(d[0-79])")
 MAX_PADDING_BYTES = 64
 
 
-def read_grey(content: bytes) -> np.ndarray:
+def read(content: bytes) -> Pixels:
     try:
-        if simplejpeg.decode_jpeg_header(content)[2] not in ("CMYK", "YCCK"):
-            return _luminance(content)
+        height, width, channels, _ = simplejpeg.decode_jpeg_header(content)
+        if channels not in ("CMYK", "YCCK"):
+            in_colour = partial(_colour, content, height, width)
+            return Pixels(_luminance(content), None if channels == "Gray" else in_colour)
     except ValueError:
         pass  # Damaged, or only unusual: `check_whole` tells which.
     image = JpegImageFile(io.BytesIO(check_whole(content) + END_MARKER))
-    image.draft("L", None)
-    return image_to_grey(image)
+    return from_image(image)
 
 
 def check_whole(content: bytes) -> bytes:
@@ -49,6 +53,13 @@ def check_whole(content: bytes) -> bytes:
 
 def _luminance(content: bytes) -> np.ndarray:
     return simplejpeg.decode_jpeg(content, "GRAY", strict=True)[..., 0]
+
+
+def _colour(content: bytes, height: int, width: int) -> np.ndarray:
+    """The decoder reduces as it goes, by a half, a quarter or an eighth most quickly."""
+    factor = min(8, 2 ** int(math.log2(reduction(height, width))))
+    least = {"min_height": height // factor, "min_width": width // factor} if factor > 1 else {}
+    return simplejpeg.decode_jpeg(content, "RGB", **least)
 
 
 def _complaint(scans: bytes) -> str:

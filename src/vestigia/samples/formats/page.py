@@ -7,9 +7,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from vestigia.errors import InputError
+from vestigia.samples.grey import Pixels
 
 # The resolution units of TIFF and EXIF (inch, centimetre), in an inch.
 UNITS_PER_INCH = {2: 1.0, 3: 2.54}
@@ -43,14 +42,22 @@ class Page:
 
     width: int
     height: int
-    read_grey: Callable[[], np.ndarray]  # 8-bit, not yet turned upright
+    read: Callable[[], Pixels]  # 8-bit, not yet turned upright
     resolution: Resolution = Resolution()
     orientation: object = 1  # As in EXIF
     stored_bytes_per_pixel: int = 4  # Of the decoder's own array
+    # The longer and the shorter side that its EXIF data gives, which resizing may leave behind.
+    exif_sides: tuple[int, ...] = ()
 
 
 # Each is called to read that page's header.
 Pages = Sequence[Callable[[], Page]]
+
+
+def sides_in(width: Any, height: Any) -> tuple[int, ...]:
+    """From tags, which may hold anything."""
+    is_sound = all(isinstance(side, int) and side > 0 for side in (width, height))
+    return (max(width, height), min(width, height)) if is_sound else ()
 
 
 def import_extra(module: str, extra: str, what: str) -> ModuleType:

@@ -7,7 +7,6 @@ from contextlib import closing, contextmanager
 from functools import partial
 from typing import BinaryIO
 
-import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw as pdfium_c
 
@@ -15,7 +14,7 @@ from vestigia import limits
 from vestigia.errors import InputError
 from vestigia.samples.formats import jpeg
 from vestigia.samples.formats.page import Page, Pages, Resolution
-from vestigia.samples.grey import array_to_grey
+from vestigia.samples.grey import Pixels, from_array
 
 POINTS_PER_INCH = 72
 # A picture that covers less of its page than this is a logo or a signature.
@@ -49,7 +48,7 @@ def _page(document: pdfium.PdfDocument, number: int) -> Page:
         if ppi is None:
             raise InputError("the page holds no scanned picture")
         width, height = (max(1, round(side * ppi / POINTS_PER_INCH)) for side in page.get_size())
-    draw = partial(_grey, document, number, width, height)
+    draw = partial(_pixels, document, number, width, height)
     return Page(width, height, draw, Resolution(ppi, ppi, 1.0), stored_bytes_per_pixel=7)
 
 
@@ -69,7 +68,7 @@ def _resolutions(page: pdfium.PdfPage) -> Iterator[float]:
             yield from (px / pt * POINTS_PER_INCH for px, pt in zip(size, sides, strict=True))
 
 
-def _grey(document: pdfium.PdfDocument, number: int, width: int, height: int) -> np.ndarray:
+def _pixels(document: pdfium.PdfDocument, number: int, width: int, height: int) -> Pixels:
     with _lock, closing(document[number]) as page:
         for picture in _pictures(page):
             if picture.get_filters(skip_simple=True) == ["DCTDecode"]:  # PDFium draws any part
@@ -79,4 +78,4 @@ def _grey(document: pdfium.PdfDocument, number: int, width: int, height: int) ->
         with closing(bitmap):
             bitmap.fill_rect(WHITE, 0, 0, width, height)
             pdfium_c.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, 0)
-            return array_to_grey(bitmap.to_numpy()[..., ::-1])
+            return from_array(bitmap.to_numpy()[..., ::-1])

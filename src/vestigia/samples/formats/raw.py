@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-import numpy as np
-
 from vestigia.samples.formats.page import Page, Pages, import_extra
-from vestigia.samples.grey import array_to_grey
+from vestigia.samples.grey import Pixels, from_array
 
 
 @contextmanager
@@ -16,7 +14,7 @@ def open_pages(file: BinaryIO) -> Iterator[Pages]:
         file.seek(0)
         raw.open_buffer(file)
 
-        def develop() -> np.ndarray:
-            return array_to_grey(raw.postprocess(use_camera_wb=True))  # Upright already
+        def develop() -> Pixels:
+            return from_array(raw.postprocess(use_camera_wb=True))  # Upright already
 
         yield [lambda: Page(raw.sizes.raw_width, raw.sizes.raw_height, develop)]

@@ -21,8 +21,15 @@ from PIL import (
 
 from vestigia.errors import InputError
 from vestigia.samples.formats import jpeg
-from vestigia.samples.formats.page import UNITS_PER_INCH, Page, Pages, Resolution, import_extra
-from vestigia.samples.grey import array_to_grey, image_to_grey
+from vestigia.samples.formats.page import (
+    UNITS_PER_INCH,
+    Page,
+    Pages,
+    Resolution,
+    import_extra,
+    sides_in,
+)
+from vestigia.samples.grey import Pixels, from_array, from_image
 
 Tag = ExifTags.Base
 
@@ -68,31 +75,33 @@ def _header(file: BinaryIO) -> Image.Image:
 def _page(file: BinaryIO, image: Image.Image) -> Page:
     exif = _exif(file, image)
     resolution = Resolution() if CAMERA_TAGS & exif.keys() else _resolution(image, exif)
-    read = partial(_grey, file, image)
-    return Page(image.width, image.height, read, resolution, exif.get(Tag.Orientation, 1))
+    read = partial(_pixels, file, image)
+    sides = sides_in(exif.get(Tag.ExifImageWidth), exif.get(Tag.ExifImageHeight))
+    orientation = exif.get(Tag.Orientation, 1)
+    return Page(image.width, image.height, read, resolution, orientation, exif_sides=sides)
 
 
-def _grey(file: BinaryIO, image: Image.Image) -> np.ndarray:
+def _pixels(file: BinaryIO, image: Image.Image) -> Pixels:
     """Pillow keeps only the high 8 bits of deeper colour, and says nothing of a JPEG's damage."""
     file.seek(0)
     if image.format == "JPEG":
-        return jpeg.read_grey(file.read())
+        return jpeg.read(file.read())
     if image.format == "PNG" and image.mode != "P":
         from imagecodecs import png_decode
 
-        return array_to_grey(png_decode(file.read()))
+        return from_array(png_decode(file.read()))
     if image.format == "JPEG2000" and image.mode not in ("CMYK", "P", "PA"):
         from imagecodecs import jpeg2k_decode
 
-        return array_to_grey(jpeg2k_decode(file.read(), planar=False))
+        return from_array(jpeg2k_decode(file.read(), planar=False))
     if image.format == "PPM" and image.mode == "RGB":
         import cv2
 
         colours = cv2.imdecode(np.frombuffer(file.read(), np.uint8), cv2.IMREAD_UNCHANGED)
         if colours is None:
             raise ValueError("some of its pixels are missing")
-        return array_to_grey(colours[..., ::-1])
-    return image_to_grey(image)
+        return from_array(colours[..., ::-1])
+    return from_image(image)
 
 
 def _exif(file: BinaryIO, image: Image.Image) -> dict[int, Any]:

@@ -9,18 +9,20 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from imagecodecs import tiff_decode
+from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, PLANARCONFIG, TiffFile, TiffPage
 
 from vestigia.errors import InputError
 from vestigia.numerics.threads import spare_threads
+from vestigia.samples.colour import reduced_colour
 from vestigia.samples.formats import raw
-from vestigia.samples.formats.page import UNITS_PER_INCH, Page, Pages, Resolution
-from vestigia.samples.grey import array_to_grey
+from vestigia.samples.formats.page import UNITS_PER_INCH, Page, Pages, Resolution, sides_in
+from vestigia.samples.grey import Pixels, from_array
 
 INCH = 2  # The unit where a TIFF names none
 # Compressed data read at a time. tifffile's own 256 MB would add a third to an A3 scan's memory.
 BUFFER_BYTES = 2**24
-# How `array_to_grey` is to read each photometric interpretation. The first channel of Lab and
+# How `from_array` is to read each photometric interpretation. The first channel of Lab and
 # YCbCr is the grey picture already.
 MODES = {
     PHOTOMETRIC.MINISBLACK: "L", PHOTOMETRIC.MINISWHITE: "L", PHOTOMETRIC.PALETTE: "L",
@@ -29,6 +31,7 @@ MODES = {
 }  # fmt: skip
 JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 CAMERA_TAGS = ("ExposureTime", "FocalLength")
+EXIF_SIDES = ("PixelXDimension", "PixelYDimension")
 LONG_FILE_PAGES, LONG_FILES_REMEMBERED = 8, 256
 
 Place = tuple[int, int]  # A page's index, and its offset in the file
@@ -81,10 +84,11 @@ def _page(file: BinaryIO, tiff: TiffFile, index: int, offset: int) -> Page:
     return Page(
         page.imagewidth,
         page.imagelength,
-        partial(_grey, file, page),
+        partial(_pixels, file, page),
         _resolution(page.tags),
         page.tags.valueof("Orientation", 1),
         page.samplesperpixel * page.dtype.itemsize,
+        sides_in(*map(page.tags.valueof("ExifTag", {}).get, EXIF_SIDES)),
     )
 
 
@@ -101,14 +105,14 @@ def _ratio(value: Any) -> Any:
     return value[0] / value[1] if isinstance(value, tuple) and value[1] else value
 
 
-def _grey(file: BinaryIO, page: Any) -> np.ndarray:
+def _pixels(file: BinaryIO, page: Any) -> Pixels:
     _check_whole(page)
     values, mode = _values(file, page)
     colours = len(mode)
     if values.dtype == bool:
         values = values.view(np.uint8)
     if page.photometric == PHOTOMETRIC.PALETTE:
-        return _palette_greys(page.colormap)[values[..., 0]]
+        return _from_palette(values[..., 0], page.colormap)
     if page.bitspersample < 8:
         values *= 255 // (2**page.bitspersample - 1)
     if page.photometric == PHOTOMETRIC.MINISWHITE:
@@ -116,12 +120,17 @@ def _grey(file: BinaryIO, page: Any) -> np.ndarray:
     extra = page.extrasamples[0] if page.extrasamples else EXTRASAMPLE.UNSPECIFIED
     has_alpha = extra != EXTRASAMPLE.UNSPECIFIED and values.shape[2] > colours
     alpha = values[..., -len(page.extrasamples)] if has_alpha else None
-    return array_to_grey(values[..., :colours], mode, alpha, extra == EXTRASAMPLE.ASSOCALPHA)
+    return from_array(values[..., :colours], mode, alpha, extra == EXTRASAMPLE.ASSOCALPHA)
 
 
-def _palette_greys(colormap: np.ndarray) -> np.ndarray:
+def _from_palette(numbers: np.ndarray, colormap: np.ndarray) -> Pixels:
     colours = colormap >> 8 if colormap.max() > 255 else colormap  # Some writers use 8 bits
-    return array_to_grey(colours.T[np.newaxis].astype(np.uint8))[0]
+    palette = colours.T.astype(np.uint8)
+    height, width = numbers.shape
+    in_colour = partial(
+        reduced_colour, height, width, lambda rows: Image.fromarray(palette[numbers[rows]])
+    )
+    return Pixels(from_array(palette[np.newaxis]).grey[0][numbers], in_colour)
 
 
 def _check_whole(page: Any) -> None:

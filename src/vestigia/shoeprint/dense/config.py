@@ -26,6 +26,31 @@ class Config:
     longer_spread: float = 0.08
     zoom_step: float = 1.16
 
+    # Trials of other scales and colours. A fit is the best fine score among so many references.
+    tried: int = 16
+    # Beyond these fits no other is tried: for a scale that suits the tread's size, for one that
+    # does not, for the likely sizes of an unknown one, for the mix of channels, and for what
+    # an L-shaped scale frames.
+    sure_of_scale: float = 2.5
+    sure_of_odd_scale: float = 4.5
+    sure_of_sizes: float = 2.5
+    sure_of_colour: float = 3.5
+    sure_of_frame: float = 2.0
+    # A rival's scores are multiplied by these.
+    against_tag: float = 0.87
+    against_measure: float = 0.67
+    further_trust: float = 0.92
+    # It must fit at least so well, and replaces the first trial if it fits this many times better.
+    least_fit: float = 1.0
+    decisive: float = 1.25
+    # Another mix of channels replaces it at this many times.
+    recoloured: float = 1.1
+    # What it must reach to overrule a ruler or a person.
+    convincing: float = 1.4
+    # Further sizes are tried where the tread is this many times clearer, in so many runs at most.
+    clearer: float = 1.1
+    most_further: int = 2
+
     # Hypotheses. The network tolerates half a step of turn.
     turn_step_deg: float = 15
     # A hypothesis's scores are multiplied by its prior to this power, the likeliest being 1.

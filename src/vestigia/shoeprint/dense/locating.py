@@ -8,8 +8,10 @@ import numpy as np
 from vestigia.numerics.geometry import grid_points, moved, similarity
 from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.dense.rendering import Canvas, Rendering, evened, render
-from vestigia.shoeprint.dense.scale import Scale, first_scale, zoom_priors
+from vestigia.shoeprint.dense.scale import Scale, first_scale, further_scales, zoom_priors
 from vestigia.shoeprint.preprocess.mark import Mark
+
+PALM = 7  # Vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +24,19 @@ class Tread:
     scale: Scale
     angle_deg: float
 
+    @property
+    def filled(self) -> float:
+        """The share of the picture that shows tread."""
+        return len(self.points) / self.rendering.features.tread.size
 
-def locate(mark: Mark, upright: bool, config: Config) -> Tread:
-    scale, angle_deg = first_scale(mark), 0 if upright else mark.box.angle_deg
+    def clearness(self, config: Config) -> float:
+        """How plainly the best palm-sized part shows tread."""
+        importance = self.rendering.features.importance(config)
+        return float(cv2.blur(importance, (PALM, PALM), borderType=cv2.BORDER_REFLECT).max())
+
+
+def locate(mark: Mark, upright: bool, config: Config, scale: Scale | None = None) -> Tread:
+    scale, angle_deg = scale or first_scale(mark), 0 if upright else mark.box.angle_deg
     canvas = Canvas.showing(mark.corners, similarity(angle_deg, scale.zoom), mark.image)
     rendering = render(evened(mark.image, scale.zoom), canvas)
 
@@ -37,3 +49,18 @@ def locate(mark: Mark, upright: bool, config: Config) -> Tread:
     shares = excess[shown].astype(float) / excess[shown].sum()
     log_priors = zoom_priors(scale, points, shares, float(shown.mean()), config)
     return Tread(points, shares, log_priors, rendering, scale, angle_deg)
+
+
+def suits_its_scale(tread: Tread, config: Config) -> bool:
+    """Whether its stated scale is among those that would be tried if it were unknown."""
+    likely = zoom_priors(Scale(1, is_guess=True), tread.points, tread.shares, tread.filled, config)
+    return 1 in likely
+
+
+def further_treads(mark: Mark, first: Tread, upright: bool, config: Config) -> list[Tread]:
+    """At sizes that the first guess passed over, where the network sees tread more clearly."""
+    scales = further_scales(mark, first.scale, first.log_priors, config)
+    treads = [locate(mark, upright, config, scale) for scale in scales]
+    treads.sort(key=lambda tread: -tread.clearness(config))
+    least = config.clearer * first.clearness(config)
+    return [tread for tread in treads[: config.most_further] if tread.clearness(config) > least]

@@ -1,12 +1,10 @@
 """The scales that a mark's picture may have, each as a zoom from its image to the working scale."""
 
-import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from vestigia.samples.ruler import read_ruler
-from vestigia.samples.sample import MM_PER_INCH
 from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.preprocess.image import PX_PER_MM, SMALLEST_PX
 from vestigia.shoeprint.preprocess.mark import LARGEST_MM, Mark
@@ -15,12 +13,10 @@ from vestigia.shoeprint.preprocess.mark import LARGEST_MM, Mark
 GUESSED_WIDTH_MM, GUESSED_LENGTH_MM = 170, 320
 # Sizes are considered this many steps from that guess: up to a picture about a metre long.
 STEPS_DOWN, STEPS_UP = 16, 8
-OVER_SIZES = (
-    "The scale is unknown, so the mark was searched over sizes. Giving it is faster and surer."
-)
-BY_RULER = (
-    "The scale is unknown, so the mark was searched near {:.1f} ppi, which a ruler in it suggests."
-)
+# Further sizes are tried in runs of three steps, each run about one of these.
+FURTHER_STEPS = range(-14, 8, 3)
+# Enlarged by more than this, a picture has too few pixels to show tread.
+MOST_ZOOM = 1.5
 
 
 @dataclass(frozen=True)
@@ -29,20 +25,18 @@ class Scale:
 
     zoom: float
     is_guess: bool = False
-    notes: tuple[str, ...] = ()
+    steps: int = 0  # Sizes this many steps to each side of the zoom are as likely
+
+
+def guessed_zoom(*sides_px: float) -> float:
+    width, length = sorted(sides_px)
+    return float(PX_PER_MM * min(GUESSED_WIDTH_MM / width, GUESSED_LENGTH_MM / length))
 
 
 def first_scale(mark: Mark) -> Scale:
-    picture, box = mark.picture, mark.box
-    if picture.ppi:
+    if mark.picture.ppi:
         return Scale(1)
-    visible = picture.pixels if picture.mask is None else picture.pixels * picture.mask
-    if ruler := read_ruler(visible):
-        zoom = PX_PER_MM * MM_PER_INCH / ruler.ppi / math.hypot(*mark.image.matrix[1, :2])
-        if box.length * zoom <= LARGEST_MM * PX_PER_MM and box.width * zoom >= SMALLEST_PX:
-            return Scale(zoom, notes=(BY_RULER.format(ruler.ppi),))
-    guess = PX_PER_MM * min(GUESSED_WIDTH_MM / box.width, GUESSED_LENGTH_MM / box.length)
-    return Scale(float(guess), True, (OVER_SIZES,))
+    return Scale(guessed_zoom(mark.box.width, mark.box.length), True)
 
 
 def zoom_priors(
@@ -53,7 +47,8 @@ def zoom_priors(
     The tread has `shares` at `points`, and covers the share `filled` of the picture.
     """
     if not first.is_guess:
-        return {first.zoom: 0}
+        steps = sorted(range(-first.steps, first.steps + 1), key=abs)
+        return {first.zoom * config.zoom_step**step: 0 for step in steps}
     arms = points - shares @ points
     # The sides of an even band that spreads as the tread does.
     sides = np.sqrt(12 * np.linalg.eigvalsh((arms.T * shares) @ arms).clip(0))
@@ -68,3 +63,16 @@ def zoom_priors(
     log_priors -= log_priors.max()
     likely = log_priors >= config.least_log_prior
     return dict(zip(zooms[likely].tolist(), log_priors[likely].tolist(), strict=True))
+
+
+def further_scales(
+    mark: Mark, first: Scale, tried: Collection[float], config: Config
+) -> list[Scale]:
+    """From a fragment that fills the picture to a mark in a metre of floor."""
+    zooms = (first.zoom * config.zoom_step**step for step in FURTHER_STEPS)
+    least, most = SMALLEST_PX / mark.box.width, LARGEST_MM * PX_PER_MM / mark.box.length
+    return [
+        Scale(zoom, steps=1)
+        for zoom in zooms
+        if least <= zoom <= min(most, MOST_ZOOM) and not min(tried) < zoom < max(tried)
+    ]

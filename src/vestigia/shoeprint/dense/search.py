@@ -8,14 +8,12 @@ from itertools import chain
 import numpy as np
 
 from vestigia.method import Scores
-from vestigia.shoeprint.dense.cascade import Cascade
 from vestigia.shoeprint.dense.config import Config
+from vestigia.shoeprint.dense.findings import findings, fitted_ppi
 from vestigia.shoeprint.dense.fine import Matches
-from vestigia.shoeprint.dense.hypotheses import hypotheses
 from vestigia.shoeprint.dense.lead import tread_detail
-from vestigia.shoeprint.dense.locating import locate
 from vestigia.shoeprint.dense.request import Request
-from vestigia.shoeprint.dense.shortlist import shortlist
+from vestigia.shoeprint.dense.trials import Setting, best_trial
 from vestigia.shoeprint.preprocess.mark import Mark
 from vestigia.shoeprint.preprocess.outline import TYPICAL_LENGTH_MM
 from vestigia.shoeprint.wear_ranking import wear_scores
@@ -33,19 +31,18 @@ def search(
     count = len(references)
     wanted = count if options.exhaustive else options.wanted
 
-    # Prepare: where the tread is, and how large it may be.
-    treads = [locate(mark, options.upright, config) for mark in marks]
-
-    # Hypotheses: each mark's feature map at every likely pose.
-    poses = [hypotheses(*each, model, options, config) for each in zip(marks, treads, strict=True)]
+    # Hypotheses: each mark's feature map at every likely pose, in the scale and colours that fit.
+    setting = Setting(references, model, options, config)
+    trials = [best_trial(mark, setting) for mark in marks]
+    poses = [trial.poses for trial in trials]
 
     # Shortlist: in a large gallery, the references that share the marks' rarer kinds of tread.
-    listed = shortlist(references, list(chain(*poses)), model, max(config.shortlisted, wanted))
+    listed = trials[0].listed if len(trials) == 1 else setting.listed(list(chain(*poses)))
 
     # Coarse pass: every hypothesis on each of those.
-    cascades = [Cascade(each, references, listed, config) for each in poses]
+    cascades = [trial.cascade(listed) for trial in trials]
     peaks = np.mean([each.peaks for each in cascades], axis=0)
-    is_sure = count <= config.shortlisted and all(mark.picture.ppi for mark in marks)
+    is_sure = count <= config.shortlisted and all(trial.is_at_stated_scale for trial in trials)
     compared = config.compared if is_sure else config.compared_in_doubt
     leading = np.sort(np.argsort(-peaks, kind="stable")[: max(compared, wanted)])
     rows = listed[leading]
@@ -62,16 +59,18 @@ def search(
     # Re-rank: wear tells two shoes of one pattern apart, where the print is clear enough.
     worn = None if options.exhaustive else config.worn
     each = tuple(
-        _with_wear(mark, matches, rows, values, references, worn, config)
-        for mark, matches in zip(marks, fine, strict=True)
+        _with_wear(trial.mark, matches, rows, values, references, worn, config)
+        for trial, matches in zip(trials, fine, strict=True)
     )
     values[rows] = np.mean([own.values[rows] for own in each], axis=0)
 
-    notes = tuple(dict.fromkeys(note for tread in treads for note in tread.scale.notes))
-    if references.array("sized_by_outline", int(values.argmax())):
-        notes += (SIZED_BY_OUTLINE,)
+    row = int(values.argmax())
+    notes = (SIZED_BY_OUTLINE,) if references.array("sized_by_outline", row) else ()
+    from_vectors = references.array("to_picture", row)
+    ppis = [fitted_ppi(own.matrices[rows.searchsorted(row)], from_vectors) for own in fine]
+    found = tuple(map(findings, marks, trials, ppis))
     detail = math.hypot(*(tread_detail(own) for own in poses))
-    whole = replace(each[0], values=values, notes=notes, detail=detail)
+    whole = replace(each[0], values=values, notes=notes, detail=detail, findings=found)
     return whole if len(marks) == 1 else replace(whole, parts={}, each=each)
 
 

@@ -43,10 +43,9 @@ class NormalisedImage:
         size = max(1, round(width * zoom)), max(1, round(height * zoom))
         if size == (width, height):
             return self
-        how = cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC
         stretch = np.diag([size[0] / width, size[1] / height, 1])
         return NormalisedImage(
-            cv2.resize(self.pixels, size, interpolation=how),
+            at_size(self.pixels, size),
             cv2.resize(self.usable, size, interpolation=cv2.INTER_NEAREST_EXACT),
             shift(-0.5, -0.5) @ stretch @ shift(0.5, 0.5) @ self.matrix,
         )
@@ -81,6 +80,17 @@ class NormalisedImage:
         around = ((255 * shade + 20 * overall) / (cover + 20)).clip(0, 255).astype(np.uint8)
         ground = cv2.resize(around, self.pixels.shape[::-1])
         return NormalisedImage(np.where(self.usable, self.pixels, ground), self.usable, self.matrix)
+
+
+def at_size(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """OpenCV halves ten times as fast as it reduces by any other amount."""
+    if size[0] * size[1] > pixels.shape[0] * pixels.shape[1]:
+        return cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
+    height, width = pixels.shape[:2]
+    if width >= 4 * size[0] and height >= 4 * size[1] and not (width % 2 or height % 2):
+        halved = cv2.resize(pixels, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
+        return at_size(halved, size)
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
 
 
 def check_size(picture: Picture) -> None:

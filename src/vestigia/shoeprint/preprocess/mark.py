@@ -1,6 +1,6 @@
 """A picture of a mark, brought near the working scale, and the part of it that counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,6 +10,7 @@ from vestigia.numerics.geometry import moved
 from vestigia.samples.sample import Picture, Sample
 from vestigia.shoeprint.preprocess.image import (
     PX_PER_MM,
+    SMALLEST_MM,
     SMALLEST_PX,
     NormalisedImage,
     check_size,
@@ -31,6 +32,15 @@ class Mark:
     image: NormalisedImage  # At the working scale, if the picture's own is known
     corners: np.ndarray  # (n, 2): the usable area's hull, in `image`
     box: Box  # The smallest round them
+    misscaled: Picture | None = None  # As given, if its scale made it absurd and is set aside
+
+
+def is_of_a_likely_size(picture: Picture) -> bool:
+    """Whether its scale, if it has one, leaves it within what can be searched."""
+    if picture.px_per_mm is None:
+        return True
+    shorter, longer = sorted(side / picture.px_per_mm for side in picture.pixels.shape)
+    return shorter >= SMALLEST_MM and longer <= LARGEST_MM
 
 
 def read_mark(picture: Picture) -> Mark:
@@ -52,12 +62,29 @@ def read_mark(picture: Picture) -> Mark:
     return Mark(picture, image, corners, box)
 
 
+def part_of(mark: Mark, outline: np.ndarray) -> Mark | None:
+    """What lies within some points of its picture; None if that is too little."""
+    points = moved(outline, mark.image.matrix).round().astype(np.int32)
+    inside = cv2.fillConvexPoly(np.zeros_like(mark.image.usable), points, 255) & mark.image.usable
+    if not inside.any() or tightest_box(hull_of(inside > 0)).width < SMALLEST_PX:
+        return None
+    image = replace(mark.image, usable=inside).around(hull_of(inside > 0), 0)
+    corners = hull_of(image.usable > 0).astype(float)
+    return replace(mark, image=image, corners=corners, box=tightest_box(corners))
+
+
+def _read_despite_scale(picture: Picture) -> Mark:
+    if is_of_a_likely_size(picture):
+        return read_mark(picture)
+    return replace(read_mark(replace(picture, ppi=None)), misscaled=picture)
+
+
 def read_marks(sample: Sample) -> list[Mark]:
     """Each picture of a probe is a mark that the one shoe left."""
     marks = []
     for number, picture in enumerate(sample.pictures, start=1):
         try:
-            marks.append(read_mark(picture))
+            marks.append(_read_despite_scale(picture))
         except InputError as error:
             if len(sample.pictures) == 1:
                 raise

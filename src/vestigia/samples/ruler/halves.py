@@ -1,4 +1,4 @@
-"""The scale of a picture, read from the ticks of a metric ruler in it.
+"""A metric ruler read by its half centimetres, where the millimetres may be too fine to count.
 
 Straight edges propose rows that repeat like centimetre and half-centimetre ticks; the ticks are
 followed along the ruler; and the centimetres, laid over each other, must look metric.
@@ -10,13 +10,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vestigia.samples.graduation import PHASES, is_metric
-from vestigia.samples.sample import MM_PER_INCH
-from vestigia.samples.straight_edges import SHORTEST_PX, Edge, straight_edges
+from vestigia.samples.ruler.graduation import PHASES, is_metric
+from vestigia.samples.ruler.straight_edges import SURVEY_PX, Edge
+from vestigia.samples.ruler.stretch import Stretch, longest_run
 
-# Rulers are looked for in a copy of at most this length, and then read at full resolution.
-SURVEY_PX = 1100
-MOST_EDGES = 20
 MOST_GUESSES = 10
 # Ticks lie within this share of the picture's length of an edge.
 TICK_REACH = 0.04
@@ -26,21 +23,8 @@ FEWEST_CM = 4
 LEAST_REPETITION = 0.12
 # How far ticks may stray from an evenly graduated ruler seen in perspective.
 STRAY_CM = 0.025
-# Two rulers that differ by more cannot both give the picture's scale.
-AGREEMENT = 0.05
-
-
-@dataclass(frozen=True)
-class RulerReading:
-    """Two ticks, as (x, y) with pixel centres at whole numbers, and the distance between them."""
-
-    start: tuple[float, float]
-    end: tuple[float, float]
-    length_mm: float
-
-    @property
-    def ppi(self) -> float:
-        return math.dist(self.start, self.end) / self.length_mm * MM_PER_INCH
+# From this width on, three boxes stand in for a Gaussian, at a cost that does not grow with it.
+BOXED_FROM_PX = 12
 
 
 @dataclass(frozen=True)
@@ -51,17 +35,9 @@ class _Guess:
     cm_px: float
 
 
-def read_ruler(pixels: np.ndarray) -> RulerReading | None:
-    """The longest stretch of metric ruler in an 8-bit grey picture; None if there is any doubt."""
-    if min(pixels.shape) < SHORTEST_CM_PX or max(pixels.shape) < SHORTEST_PX:
-        return None
-    pyramid = [np.ascontiguousarray(pixels)]
-    while max(pyramid[-1].shape) > SURVEY_PX and min(pyramid[-1].shape) > SHORTEST_PX:
-        height, width = pyramid[-1].shape
-        even = pyramid[-1][: height // 2 * 2, : width // 2 * 2]
-        pyramid.append(cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA))
-    edges = straight_edges(pyramid[-1], MOST_EDGES)
-    readings = []
+def by_half_centimetres(pyramid: list[np.ndarray], edges: list[Edge]) -> list[Stretch]:
+    """`edges` are those of the pyramid's last and smallest level."""
+    stretches = []
     # A ruler far from the camera shows its ticks only one level up.
     for level in range(max(0, len(pyramid) - 2), len(pyramid)):
         zoom = 2 ** (len(pyramid) - 1 - level)
@@ -69,17 +45,18 @@ def read_ruler(pixels: np.ndarray) -> RulerReading | None:
             guess for edge in edges if (guess := _guess(pyramid[level], edge.enlarged(zoom)))
         ]
         guesses.sort(key=lambda guess: -guess.strength)
-        readings += [
+        stretches += [
             found for guess in guesses[:MOST_GUESSES] if (found := _read(pyramid, level, guess))
         ]
-    scales = [reading.ppi for reading in readings]
-    if not readings or max(scales) > (1 + AGREEMENT) * min(scales):
-        return None
-    return max(readings, key=lambda reading: reading.length_mm)
+    return stretches
 
 
 def _along(rows: np.ndarray, sigma_px: float) -> np.ndarray:
-    return cv2.GaussianBlur(rows, (2 * math.ceil(2.5 * sigma_px) + 1, 1), sigma_px)
+    if sigma_px < BOXED_FROM_PX:
+        return cv2.GaussianBlur(rows, (2 * math.ceil(2.5 * sigma_px) + 1, 1), sigma_px)
+    for _ in range(3):
+        rows = cv2.blur(rows, (2 * int(sigma_px) + 1, 1))
+    return rows
 
 
 def _guess(pixels: np.ndarray, edge: Edge) -> _Guess | None:
@@ -111,7 +88,7 @@ def _guess(pixels: np.ndarray, edge: Edge) -> _Guess | None:
     return _Guess(strength[row, best], edge, float(row - reach), float(periods[best]))
 
 
-def _read(pyramid: list[np.ndarray], level: int, guess: _Guess) -> RulerReading | None:
+def _read(pyramid: list[np.ndarray], level: int, guess: _Guess) -> Stretch | None:
     # The coarsest level that still shows millimetres well.
     finer = min(level, max(0, math.ceil(math.log2(PHASES / guess.cm_px))))
     edge, cm_px = guess.edge.enlarged(2**finer), guess.cm_px * 2**finer
@@ -133,8 +110,7 @@ def _read(pyramid: list[np.ndarray], level: int, guess: _Guess) -> RulerReading 
     even = ink * cv2.remap(strip, columns, rows, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
     if not is_metric(even.reshape(-1, count, PHASES).swapaxes(0, 1), cm_px):
         return None
-    first, last = ((edge.point(place(cm), row_px) + 0.5) * 2**level - 0.5 for cm in (0, count))
-    return RulerReading(tuple(first.tolist()), tuple(last.tolist()), 10.0 * count)
+    return Stretch.along(edge, row_px, place, count, 10).enlarged(2**level)
 
 
 def _follow(rows: np.ndarray, cm_px: float) -> tuple[np.poly1d, int, int] | None:
@@ -147,11 +123,7 @@ def _follow(rows: np.ndarray, cm_px: float) -> tuple[np.poly1d, int, int] | None
     wave = lines * np.exp(-4j * np.pi * columns / cm_px)
     real, imaginary = _along(np.stack([wave.real, wave.imag]), 0.6 * cm_px)
     strength = np.hypot(real, imaginary)
-    strong = strength > 0.4 * np.quantile(strength, 0.8)
-    runs = np.flatnonzero(np.diff(strong, prepend=False, append=False)).reshape(-1, 2)
-    if not len(runs):
-        return None
-    run = slice(*runs[np.diff(runs).argmax()])
+    run = longest_run(strength > 0.4 * np.quantile(strength, 0.8))
     if run.stop - run.start < FEWEST_CM * cm_px:
         return None
     # Ticks are thinner than the gaps between them, so they are the side with the longer tail.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+# Rulers are looked for in a copy of at most this length, and then read at a finer one.
+SURVEY_PX = 1100
 # Blurs a ruler's finest ticks into a band, whose border is then an edge too.
 BLUR_PX = 1.3
 EDGE_THRESHOLDS = 12, 30
@@ -37,11 +39,11 @@ class Edge:
     def strip(
         self, pixels: np.ndarray, first_row_px: float, rows: int, step_px: float = 1
     ) -> np.ndarray:
-        """Rows parallel to the edge, sampled every `step_px` both ways, as float32."""
+        """Rows parallel to the edge, `step_px` apart, as float32."""
         matrix = np.column_stack(
-            [self.direction * step_px, self.normal * step_px, self.point(0, first_row_px)]
+            [self.direction, self.normal * step_px, self.point(0, first_row_px)]
         )
-        size = int(self.length_px / step_px) + 1, rows
+        size = int(self.length_px) + 1, rows
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(pixels, matrix, size, None, flags, cv2.BORDER_REPLICATE).astype("f4")
 

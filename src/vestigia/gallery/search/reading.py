@@ -1,0 +1,43 @@
+"""How a probe was read in the end: as it was loaded, but for what scoring it showed."""
+
+from dataclasses import dataclass, replace
+
+from vestigia.method import Findings, Scores
+from vestigia.samples.mixing import mix_note
+from vestigia.samples.sample import Picture, Sample
+from vestigia.samples.source import ImageSource, SampleSource
+
+
+@dataclass(frozen=True)
+class Reading:
+    ppi: float | None = None
+    scale_source: str = "unknown"
+    notes: tuple[str, ...] = ()
+
+
+def reading_of(sample: Sample, scores: Scores) -> Reading:
+    """The scale is the first picture's. With several, each note says whose it is."""
+    pictures, notes = sample.pictures, list[str]()
+    findings = scores.findings or (Findings(),) * len(pictures)
+    for number, pair in enumerate(zip(pictures, findings, strict=True), start=1):
+        notes += [f"Image {number}: " * (len(pictures) > 1) + note for note in _notes(*pair)]
+    scale = findings[0].scale or (pictures[0].ppi, pictures[0].scale_source)
+    return Reading(*scale, tuple(notes))
+
+
+def _notes(picture: Picture, found: Findings) -> tuple[str, ...]:
+    mix = picture.other_mix.weights if picture.other_mix and found.steps else picture.mix
+    return *picture.notes, *found.notes, *([mix_note(mix)] if mix else [])
+
+
+def as_scored(source: SampleSource, scores: Scores) -> SampleSource:
+    """With any step that the method settled on, so that it is recorded and shown that way."""
+
+    def with_steps(image: ImageSource, found: Findings) -> ImageSource:
+        return (
+            replace(image, recipe={**(image.recipe or {}), **found.steps}) if found.steps else image
+        )
+
+    if not any(found.steps for found in scores.findings):
+        return source
+    return replace(source, images=tuple(map(with_steps, source.images, scores.findings)))
