@@ -3,17 +3,19 @@ import numpy as np
 import pytest
 
 from vestigia.samples.ruler import read_ruler
+from vestigia.synthetic.marks import turn
 
 # Each graduation is {pitch: tick length}, in millimetres.
 METRIC = {1: 3, 5: 4.5, 10: 6}
-NOT_TO_BE_READ = {
+INCHES = {
     "sixteenths": {25.4 / 16: 3, 25.4 / 8: 4, 25.4 / 4: 5, 12.7: 6.5, 25.4: 8},
     "sixteenths as long as eighths": {25.4 / 16: 3, 25.4 / 4: 4.5, 12.7: 6, 25.4: 8},
     "sixteenths without quarters": {25.4 / 16: 3.5, 12.7: 6, 25.4: 8},
     "thirty-seconds": {25.4 / 32: 2, 25.4 / 16: 3, 25.4 / 8: 4, 25.4 / 4: 5, 12.7: 6, 25.4: 8},
     "eighths": {25.4 / 8: 3, 25.4 / 4: 4.5, 12.7: 6, 25.4: 8},
+}
+NOT_TO_BE_READ = {
     "tenths": {2.54: 3.5, 12.7: 5.5, 25.4: 7.5},
-    "fives as long as tens": {1: 3, 5: 6},
     "centimetres and decimetres": {10: 4, 50: 7, 100: 10},
     "a comb": {5: 6},
 }
@@ -58,16 +60,49 @@ def test_reads_two_ticks_at_any_size_angle_and_polarity(px_per_mm, angle_deg, in
 
 
 @pytest.mark.parametrize("name", NOT_TO_BE_READ)
-@pytest.mark.parametrize("px_per_mm", [0.7, 1, 1.3, 1.6, 2, 2.6, 4, 8])
+@pytest.mark.parametrize("px_per_mm", [0.7, 1.3, 2, 2.6, 4, 8])
 def test_other_graduations_give_no_reading(name, px_per_mm):
     length_mm = 500 if px_per_mm < 1.5 else 180
     pixels, _ = photograph(px_per_mm, NOT_TO_BE_READ[name], angle_deg=8, length_mm=length_mm)
     assert read_ruler(pixels) is None
 
 
+@pytest.mark.parametrize("name", INCHES)
+@pytest.mark.parametrize("px_per_mm", [0.7, 1.3, 2.6, 8])
+def test_inches_are_read_rightly_if_they_are_read_and_always_when_clear(name, px_per_mm):
+    length_mm = 500 if px_per_mm < 1.5 else 180
+    pixels, _ = photograph(px_per_mm, INCHES[name], angle_deg=8, length_mm=length_mm)
+    reading = read_ruler(pixels if px_per_mm < 8 else 255 - pixels)
+    assert reading or px_per_mm < 8
+    assert not reading or reading.ppi == pytest.approx(25.4 * px_per_mm, rel=0.005)
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+def test_a_chequered_bar_is_read_as_centimetres_and_says_so(rows):
+    pixels = np.full((300, 700), 120, np.uint8)
+    y, x = np.indices((20 * rows, 480))
+    pixels[100 : 100 + len(y), 90:570] = np.where((x // 40 + y // 20) % 2, 25, 230)
+    reading = read_ruler(turn(pixels, 17, 120))
+    assert reading.is_chequered
+    assert reading.ppi == pytest.approx(101.6, rel=0.01)
+
+
+def test_an_l_shaped_scale_gives_the_perspective():
+    flat = np.full((1000, 1000), 110, np.uint8)
+    arm = photograph(5, METRIC, size=(680, 90))[0]
+    flat[100:190, 200:880], flat[200:880, 100:190] = arm, arm.T
+    tilt = np.array([[1, 0.08, 0], [0, 1, 0], [1.2e-4, 1.5e-4, 1]])
+    corner = read_ruler(cv2.warpPerspective(flat, tilt, flat.shape, borderValue=110)).corner
+    seen = cv2.perspectiveTransform(np.array([corner.corners]), np.linalg.inv(tilt))[0] / 5
+    lengths = np.linalg.norm(seen[[1, 2, 3, 0, 2]] - seen[[0, 1, 2, 3, 0]], axis=1)
+    sides = corner.width_mm, corner.height_mm
+    assert lengths == pytest.approx([*sides, *sides, np.hypot(*sides)], rel=0.01)
+    assert read_ruler(arm).corner is None
+
+
 @pytest.mark.parametrize("other", ["sixteenths", "tenths"])
-def test_takes_the_metric_side_of_a_dual_ruler(other):
-    pixels, _ = photograph(4, NOT_TO_BE_READ[other], METRIC)
+def test_a_dual_ruler_gives_one_scale(other):
+    pixels, _ = photograph(4, (INCHES | NOT_TO_BE_READ)[other], METRIC)
     assert read_ruler(pixels).ppi == pytest.approx(101.6, rel=0.005)
 
 

@@ -131,7 +131,11 @@ def _folded(lengths: np.ndarray, period: int) -> np.ndarray | None:
     """A row for each repeat, if there are enough and they are alike."""
     if len(lengths) < FEWEST_REPEATS * period:
         return None
-    apart, beside = (abs(lengths[lag:] - lengths[:-lag]).clip(0, 1).mean() for lag in (period, 1))
+    apart, beside, twice_apart = (
+        abs(lengths[lag:] - lengths[:-lag]).clip(0, 1).mean() for lag in (period, 1, 2 * period)
+    )
+    if apart > 2 * twice_apart + ROUNDING:  # This is but half the period
+        return None
     groups = lengths[: len(lengths) // period * period].reshape(-1, period)
     return groups if apart < UNLIKE * beside + ROUNDING else None
 

@@ -134,7 +134,7 @@ def _over_scales(mark: Mark, setting: Setting) -> Trial:
     if stated.leaves_doubt(config.sure_of_scale if suits else config.sure_of_odd_scale):
         trust = config.against_measure if not is_claim else config.against_tag if suits else 1
         for unscaled in _readable(replace(picture, ppi=None)):
-            rival = _over_sizes(unscaled, setting, trust, further=not suits)
+            rival = _over_sizes(unscaled, setting, trust, further=is_claim and not suits)
             if is_claim:
                 return stated.against(rival)
             if rival.fit > max(stated.fit, config.convincing):
