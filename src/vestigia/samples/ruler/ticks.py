@@ -132,12 +132,12 @@ def _folded(lengths: np.ndarray, period: int) -> np.ndarray | None:
     if len(lengths) < FEWEST_REPEATS * period:
         return None
     apart, beside, twice_apart = (
-        abs(lengths[lag:] - lengths[:-lag]).clip(0, 1).mean() for lag in (period, 1, 2 * period)
+        abs(lengths[lag:] - lengths[:-lag]).clip(0, 1) for lag in (period, 1, 2 * period)
     )
-    if apart > 2 * twice_apart + ROUNDING:  # This is but half the period
-        return None
+    if np.mean(apart == 1) > 2 * np.mean(twice_apart == 1) + 1 / (2 * period):
+        return None  # This is but half the period
     groups = lengths[: len(lengths) // period * period].reshape(-1, period)
-    return groups if apart < UNLIKE * beside + ROUNDING else None
+    return groups if apart.mean() < UNLIKE * beside.mean() + ROUNDING else None
 
 
 def _unit(lengths: np.ndarray) -> tuple[float, int, int] | None:
