@@ -74,6 +74,7 @@ nav:
       - reference/filters.md
       - reference/recipes.md
       - reference/galleries.md
+      - reference/casework.md
       - reference/error-rates.md
   - Methods:
       - Shoe marks: methods/shoe-marks.md

@@ -12,6 +12,7 @@ from PIL import Image
 
 from rigs import driver
 from vestigia import Gallery, registry
+from vestigia.casework.history import History
 from vestigia.synthetic import hands, marks
 
 SOLES = [f"{number:05}" for number in range(40, 46)]
@@ -104,6 +105,14 @@ def scene(folder, _files):
         "crop": [left, top, right, bottom],
     }
     (folder / "scene.jpg.recipe.json").write_text(json.dumps(recipe))
+
+
+@makes("casework")
+def casework(folder, files):
+    """With a search of case 27/142, under a number that the manual can give."""
+    gallery = Gallery(shutil.copytree(files.path("soles"), folder / "casework"))
+    results = gallery.search(files.path("mark.jpg"), top=2)
+    History(gallery).add_searches(results, search="5f3a9c20e1b7", case="27/142")
 
 
 @makes("known-marks.csv")

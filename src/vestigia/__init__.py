@@ -6,10 +6,20 @@ from typing import TYPE_CHECKING, Any
 from vestigia.errors import InputError, VestigiaError
 
 if TYPE_CHECKING:
-    from vestigia.api import Gallery, compare, inspect
+    from vestigia.api import Cases, Feature, Gallery, Measurement, Opinion, compare, inspect
 
 __version__ = "0.3.0"
-__all__ = ["Gallery", "InputError", "VestigiaError", "compare", "inspect"]
+__all__ = [
+    "Cases",
+    "Feature",
+    "Gallery",
+    "InputError",
+    "Measurement",
+    "Opinion",
+    "VestigiaError",
+    "compare",
+    "inspect",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,16 @@
 """The library's front door: `Gallery`, `compare` and `inspect`."""
 
 import builtins
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from vestigia.casework.cases import Case, Cases
+from vestigia.casework.erasing import erase_probe
 from vestigia.casework.history import History
+from vestigia.casework.markings import Feature, Measurement
+from vestigia.casework.opinions import Opinion
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError, first_few
 from vestigia.gallery.collection import Collection, is_gallery
@@ -13,7 +18,7 @@ from vestigia.gallery.enrolment.edits import Edit
 from vestigia.gallery.enrolment.export_layout import is_export
 from vestigia.gallery.enrolment.joining import offered_samples
 from vestigia.gallery.enrolment.removal import Removed
-from vestigia.gallery.journal import Event
+from vestigia.gallery.events import Event
 from vestigia.gallery.results import Progress, SearchResult, no_progress
 from vestigia.gallery.search.comparing import Comparison, compare, compare_with, inspect
 from vestigia.gallery.search.entries import ChangedError
@@ -26,10 +31,23 @@ from vestigia.samples.names import canonical
 from vestigia.samples.source import SampleSource
 
 if TYPE_CHECKING:
+    from vestigia.casework.examination import Examination
     from vestigia.evaluation import Evaluation
     from vestigia.evaluation.decisions import Calibrated, Verifications
 
-__all__ = ["Edit", "Gallery", "compare", "inspect", "is_export", "is_gallery", "offered_samples"]
+__all__ = [
+    "Cases",
+    "Edit",
+    "Feature",
+    "Gallery",
+    "Measurement",
+    "Opinion",
+    "compare",
+    "inspect",
+    "is_export",
+    "is_gallery",
+    "offered_samples",
+]
 
 DEFAULT_TOP = 10
 DEFAULT_LINKS = 20
@@ -65,6 +83,7 @@ class Gallery(Collection):
         Only references that pass every test of `where` are searched. `record`, or a `case`, adds
         each search to the history, with a copy of its probe.
         """
+        case = Cases([self]).open_number(case)
         sources = collect(inputs, ppi=ppi, recipe=recipe, capture=capture)
         asked = SearchOptions(options)
         results = list(self.search_each(sources, asked, top=top, where=where, progress=progress))
@@ -208,7 +227,7 @@ class Gallery(Collection):
 
         With a `limit`, the latest of those numbered below `before`.
         """
-        return self.journal.events(limit=limit, before=before)
+        return History(self).events(limit=limit, before=before)
 
     def reopen(self, search: str) -> PastSearch:
         """A recorded search, by its ID in `history`."""
@@ -216,9 +235,25 @@ class Gallery(Collection):
             return past
         raise VestigiaError(f"there is no search {search!r} in {self.path}")
 
-    def erase_probe(self, search: str) -> None:
-        """Erase the stored images of a recorded search. Its record, with their hashes, stays."""
-        History(self).erase_probe(self.reopen(search).record)
+    def examine(
+        self, search: str, *, laboratory: str | os.PathLike[str] | None = None
+    ) -> "Examination":
+        """A recorded search, to conclude on or to verify. `laboratory` is a file of its rules."""
+        from vestigia.casework.examination import Examination
+        from vestigia.casework.laboratory import read_laboratory
+
+        return Examination(self.reopen(search), read_laboratory(laboratory))
+
+    def case(self, number: str) -> Case:
+        """This gallery's part of a case. `Cases` finds and closes them, across galleries."""
+        return Cases([self])[number]
+
+    def erase_probe(self, search: str) -> builtins.list[str]:
+        """Erase a recorded search's images from its case. Its record, with their hashes, stays.
+
+        A file that another case rests on stays too, and the notices that are returned say so.
+        """
+        return erase_probe([self.reopen(search)])
 
 
 def _check_top(top: int) -> None:

@@ -22,5 +22,14 @@ class SubjectClash(VestigiaError):
         self.subjects = subjects
 
 
+class Conflict(VestigiaError):
+    """The record is not as whoever asked for this step believed, so nothing was recorded."""
+
+
+class ClosedCase(VestigiaError):
+    def __init__(self, number: str) -> None:
+        super().__init__(f"case {number} is closed; reopen it first")
+
+
 class InputError(VestigiaError):
     """One input is unusable (a failure to acquire). The rest of its batch goes on."""

@@ -101,6 +101,8 @@ class Method(ABC):
     model_holds_samples: ClassVar[bool] = True
     # The score of a pair in which the method finds nothing in common, if it has such a score.
     no_evidence_score: ClassVar[float | None] = None
+    # Whether each picture of `evidence` covers just what the reference's does, at any resolution.
+    evidence_on_reference: ClassVar[bool] = False
 
     def __init__(self, model: Arrays | None = None) -> None:
         self.model: Arrays = model or {}
@@ -199,6 +201,10 @@ class Method(ABC):
     def measure(self, probe: Sample, reference: Sample, pose: Pose | None) -> Mapping[str, float]:
         """Figures that `compare` adds: those too slow for a search, or that need the originals."""
         return {}
+
+    def interpret(self, figures: Mapping[str, float]) -> Sequence[str]:
+        """What `measure` gave, in sentences for an examiner."""
+        return ()
 
     def evidence(self, probe: Sample, reference: Sample, pose: Pose | None) -> Arrays:
         """Captioned pictures of one pair, shown beside the overlay that a pose gives."""

@@ -13,7 +13,7 @@ from vestigia.errors import VestigiaError
 
 # A folder with the first of these is a gallery, and names that start so are its own.
 GALLERY_FILES = ("catalogue.sqlite", "writer.lock")
-GALLERY_FOLDERS = ("originals", "arrays", "probes", "unfinished")
+GALLERY_FOLDERS = ("originals", "arrays", "probes", "plates", "unfinished")
 
 
 @dataclass(frozen=True)

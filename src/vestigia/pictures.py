@@ -4,6 +4,7 @@ import base64
 import functools
 import io
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -55,19 +56,40 @@ def contact_sheet(sample: Sample, longest: int = DISPLAY_PX) -> np.ndarray:
     return np.hstack([np.pad(p, ((0, max(heights) - len(p)), (0, 0)), "edge") for p in pictures])
 
 
+@dataclass(frozen=True, eq=False)
+class Inking:
+    """How much darker than its ground a picture is: 0 for bare ground, 255 for full ink."""
+
+    ground: np.ndarray  # Its shade, in a small copy of the picture
+    shades: np.ndarray  # For each darkness, the ink
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, usable: np.ndarray | None = None) -> "Inking":
+        window = (SHADING_CELLS,) * 2
+        ground = cv2.morphologyEx(reduced(pixels, SHADING_PX), cv2.MORPH_CLOSE, np.ones(window))
+        ground = cv2.blur(ground, window)
+        darkness = cv2.subtract(cv2.resize(ground, pixels.shape[::-1]), pixels)
+        counted = None if usable is None else usable.view(np.uint8)
+        lighter = cv2.calcHist([darkness], [0], counted, [256], [0, 256]).cumsum()
+        paper, full = np.searchsorted(
+            lighter, lighter[-1] * np.array([PAPER_SHARE, 1 - FULL_INK_SHARE])
+        )
+        shades = np.clip((np.arange(256) - paper) * (255 / max(full - paper, 1)), 0, 255)
+        return cls(ground, shades.astype(np.uint8))
+
+    def __call__(self, part: np.ndarray, box: Sequence[float] = (0, 0, 1, 1)) -> np.ndarray:
+        """`box` is where the part lies, in shares of the picture: left, top, right, bottom."""
+        left, top, right, bottom = np.multiply(box, self.ground.shape[::-1] * 2)
+        steps = np.diag([(right - left) / part.shape[1], (bottom - top) / len(part), 1])
+        matrix = shift(left - 0.5, top - 0.5) @ steps @ shift(0.5, 0.5)
+        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, part.shape[::-1]
+        ground = cv2.warpAffine(self.ground, matrix[:2], size, None, flags, cv2.BORDER_REPLICATE)
+        return cv2.LUT(cv2.subtract(ground, part), self.shades)
+
+
 def ink(pixels: np.ndarray, usable: np.ndarray | None = None) -> np.ndarray:
-    """How much darker than its ground each pixel is: 0 for bare ground, 255 for full ink."""
-    usable = np.ones(pixels.shape, bool) if usable is None else usable
-    if not usable.any():
-        return np.zeros_like(pixels)
-    window = (SHADING_CELLS,) * 2
-    ground = cv2.morphologyEx(reduced(pixels, SHADING_PX), cv2.MORPH_CLOSE, np.ones(window))
-    ground = cv2.resize(cv2.blur(ground, window), pixels.shape[::-1])
-    darkness = cv2.subtract(ground, pixels)
-    lighter = cv2.calcHist([darkness], [0], usable.view(np.uint8), [256], [0, 256]).cumsum()
-    paper, full = np.searchsorted(lighter / lighter[-1], (PAPER_SHARE, 1 - FULL_INK_SHARE))
-    shades = np.clip((np.arange(256) - paper) * (255 / max(full - paper, 1)), 0, 255)
-    return cv2.LUT(darkness, shades.astype(np.uint8)) * usable
+    amount = Inking.of(pixels, usable)(pixels)
+    return amount if usable is None else amount * usable
 
 
 def printed(*inks: tuple[np.ndarray, tuple[int, int, int]]) -> np.ndarray:
@@ -90,11 +112,13 @@ def with_mask_hatched(picture: Picture, longest: int = DISPLAY_PX) -> np.ndarray
 
 @dataclass(frozen=True, eq=False)
 class Aligned:
-    """A pair in the reference's frame, at display size."""
+    """A pair in one frame."""
 
     probe: np.ndarray
     covered: np.ndarray  # Where the probe has usable pixels
     reference: np.ndarray
+    known: np.ndarray | None = None  # Where the reference has, if not everywhere
+    inverted: bool | None = None  # The probe, in the overlay; if None, when it is `opposite`
 
     @functools.cached_property
     def opposite(self) -> bool:
@@ -115,29 +139,37 @@ class Aligned:
         return bool(-shifted[reach_px, reach_px] > max(chance, shifted.max()))
 
     @property
-    def caption(self) -> str:
-        return "Overlay, probe inverted" if self.opposite else "Overlay"
+    def _inverts(self) -> bool:
+        return self.opposite if self.inverted is None else self.inverted
 
-    def posed_probe(self) -> np.ndarray:
-        return np.where(self.covered, self.probe, np.uint8(255))
+    @property
+    def caption(self) -> str:
+        return "Overlay, probe inverted" if self._inverts else "Overlay"
 
     def overlay(self) -> np.ndarray:
         """RGB: dark in the probe alone is orange, in the reference alone blue, in both black."""
-        probe = 255 - self.probe if self.opposite else self.probe
-        return printed((ink(probe, self.covered), PROBE_RGB), (ink(self.reference), REFERENCE_RGB))
+        probe = 255 - self.probe if self._inverts else self.probe
+        inks = ink(probe, self.covered), ink(self.reference, self.known)
+        return printed(*zip(inks, (PROBE_RGB, REFERENCE_RGB), strict=True))
 
 
 def align(probe: Picture, reference: Picture, pose: Pose, longest: int = DISPLAY_PX) -> Aligned:
     shown = reduced(reference.pixels, longest)
     matrix = _resizing(reference.pixels, shown) @ np.array([*pose.matrix, (0, 0, 1)])
+    return Aligned(*placed(probe, matrix, shown.shape[::-1]), shown)
+
+
+def placed(
+    picture: Picture, matrix: np.ndarray, size: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The picture under a 3 × 3 matrix, and where it has usable pixels."""
     # Reduce first, because warping alone would alias a large photograph.
-    probe_px = max(1, round(max(probe.pixels.shape) * np.sqrt(abs(np.linalg.det(matrix)))))
-    small = reduced(probe.pixels, probe_px)
-    usable = np.ones_like(small) if probe.mask is None else probe.mask.astype(np.uint8)
-    matrix, size = (matrix @ _resizing(small, probe.pixels))[:2], shown.shape[::-1]
-    covered = cv2.warpAffine(reduced(usable, probe_px), matrix, size, flags=cv2.INTER_NEAREST) > 0
-    moved = cv2.warpAffine(small, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-    return Aligned(moved, covered, shown)
+    longest = max(1, round(max(picture.pixels.shape) * np.sqrt(abs(np.linalg.det(matrix)))))
+    small = reduced(picture.pixels, longest)
+    usable = np.ones_like(small) if picture.mask is None else picture.mask.view(np.uint8)
+    matrix = (matrix @ _resizing(small, picture.pixels))[:2]
+    covered = cv2.warpAffine(reduced(usable, longest), matrix, size, flags=cv2.INTER_NEAREST) > 0
+    return cv2.warpAffine(small, matrix, size, borderMode=cv2.BORDER_REPLICATE), covered
 
 
 def _resizing(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rigs import crashes, toy
-from vestigia import Gallery, VestigiaError
+from vestigia import Cases, Gallery, VestigiaError
 from vestigia.report.case import case_page
 
 STORED = Path(__file__).parent / "stored"
@@ -67,6 +67,8 @@ def assert_whole(gallery):
     assert [e.action for e in events[-4:]] == ["remove", "calibrate", "search", "conclusion"]
     past = gallery.reopen(events[-1].search)
     assert past.standing[COMPOSED].finding == "Identification"
+    assert [found.case for found in Cases([gallery]).find("examiner")] == ["27/1"]
+    assert gallery.case("27/1").conclusions == [past.standing[COMPOSED]]
     assert "sc\ufffdE8ne.tif" in case_page([past]).encode().decode()
     (again,) = gallery.search(past.source, top=2)
     assert [(c.subject, round(c.score, 6)) for c in again.candidates] == [

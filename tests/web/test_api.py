@@ -178,16 +178,23 @@ def test_a_name_that_is_not_utf_8_leaves_searches_and_history_working(api, cli, 
     assert api.get("/galleries/0/history").text.count("M\ufffdFCller") >= 3
 
 
-def test_a_gallery_that_cannot_be_written_still_gives_a_whole_case(api, monkeypatch, tmp_path):
+def test_a_gallery_that_cannot_be_written_still_gives_a_whole_case(
+    api, server, monkeypatch, tmp_path
+):
     def refuse(*_):
         raise VestigiaError("attempt to write a readonly database")
 
-    monkeypatch.setattr(Journal, "add", refuse)
+    recorded = api.search(api.upload(toy.save(tmp_path / "before.png", 2, take=1)))["id"]
+    monkeypatch.setattr(server.workspace.shelf[0].journal, "writing", refuse)
+    monkeypatch.setattr(Journal, "is_read_only", property(lambda own: not own.is_stand_in))
     found = api.search(api.upload(toy.save(tmp_path / "p.png", 1, take=1)))
     assert "readonly" in found["parts"][0]["unrecorded"]
     said = {"finding": "No candidate corresponds", "examiner": "E"}
-    api.post(f"/searches/{found['id']}/galleries/0/conclusions", json=said).raise_for_status()
-    assert said["finding"] in api.get(f"/searches/{found['id']}/report").text
+    for search in found["id"], recorded:
+        answer = api.post(f"/searches/{search}/galleries/0/conclusions", json=said).json()
+        assert answer["parts"][0]["unrecorded"]
+        report = api.get(f"/searches/{search}/report").text
+        assert said["finding"] in report and "its history lacks this work" in report
 
 
 def test_searching_goes_on_during_an_enrolment_which_can_be_stopped(api, monkeypatch, tmp_path):

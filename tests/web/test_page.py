@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from rigs import driver, toy
 from vestigia import Gallery
+from vestigia.casework.pairs import Pair
 from vestigia.registry import draw, find_kind
 from vestigia.samples.inputs import collect_one
 from vestigia.synthetic.export import write_samples
@@ -113,7 +114,7 @@ def test_a_whole_case(examiner, server, cli, tmp_path):
     past = references.reopen(references.history()[-1].search)
     first, (conclusion,) = past.record.candidates[0], past.conclusions
     assert past.record.ppi == pytest.approx(PPI, rel=0.01)
-    shown = past.methods_pose(first, past.reference(first))
+    shown = Pair(past, first).methods_pose
     assert (conclusion.pose.angle_deg - shown.angle_deg) % 360 == pytest.approx(0.5, abs=0.11)
     assert 0.01 < 1 - past.probe.picture.mask.mean() < 0.1
     digest = hashlib.sha256(photograph.read_bytes()).hexdigest()

@@ -1,1 +1,1 @@
-"""Recorded searches and conclusions. They are kept in a gallery, but never exported with it."""
+"""Cases, recorded searches and conclusions. They are kept in a gallery, but never exported."""

@@ -1,4 +1,4 @@
-"""What is written down about a search and about an examiner's conclusion."""
+"""What is written down about a search."""
 
 import uuid
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ def new_search_id() -> str:
     return uuid.uuid4().hex[:SEARCH_ID_DIGITS]
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
@@ -27,7 +27,7 @@ def _typed(fields: Mapping[str, Any], **converted: object) -> dict[str, Any]:
     return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()} | converted
 
 
-def _pose(fields: Mapping[str, Any] | None) -> Pose | None:
+def pose_from_json(fields: Mapping[str, Any] | None) -> Pose | None:
     if fields is None:
         return None
     return Pose(fields["mirrored"], fields["angle_deg"], tuple(map(tuple, fields["matrix"])))
@@ -62,8 +62,10 @@ class Listed:
 
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> "Listed":
-        marks = [MarkFit(**_typed(m, pose=_pose(m["pose"]))) for m in fields.get("marks", ())]
-        return cls(**_typed(fields, pose=_pose(fields["pose"]), marks=tuple(marks)))
+        marks = [
+            MarkFit(**_typed(m, pose=pose_from_json(m["pose"]))) for m in fields.get("marks", ())
+        ]
+        return cls(**_typed(fields, pose=pose_from_json(fields["pose"]), marks=tuple(marks)))
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,9 @@ class SearchRecord:
     notes: tuple[str, ...]
     conditions: Conditions
     candidates: tuple[Listed, ...]
-    time: str = field(default_factory=_now)
+    time: str = field(default_factory=now)
     lead: str | None = None
+    kept: bool = True  # Whether the gallery was to hold the probe's images
 
     @classmethod
     def of(cls, result: SearchResult, search: str, case: str = "") -> "SearchRecord":
@@ -103,21 +106,3 @@ class SearchRecord:
         candidates = tuple(map(Listed.from_json, fields["candidates"]))
         conditions = Conditions(**_typed(fields["conditions"]))
         return cls(**_typed(fields, conditions=conditions, candidates=candidates))
-
-
-@dataclass(frozen=True)
-class Conclusion:
-    """The examiner's own opinion. A later one on the same subject supersedes it."""
-
-    search: str
-    subject: str | None  # None for the search as a whole
-    finding: str
-    examiner: str
-    case: str = ""
-    notes: str = ""
-    pose: Pose | None = None  # Where the examiner aligned the pair by hand
-    time: str = field(default_factory=_now)
-
-    @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> "Conclusion":
-        return cls(**{**fields, "pose": _pose(fields["pose"])})

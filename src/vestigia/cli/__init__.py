@@ -14,6 +14,7 @@ import typer
 from vestigia import __version__
 from vestigia.cli import (
     capturing,
+    cases,
     casework,
     console,
     demo,
@@ -38,6 +39,7 @@ app.add_typer(enrolling.commands)
 app.add_typer(editing.commands)
 app.add_typer(searching.commands)
 app.add_typer(serving.commands)
+app.add_typer(cases.commands)
 app.add_typer(casework.commands)
 app.add_typer(evaluating.commands)
 app.add_typer(maintaining.commands)

@@ -6,7 +6,7 @@ import typer
 
 import vestigia
 from vestigia.cli import options, output
-from vestigia.cli.reporting import report_at, save_report
+from vestigia.cli.reporting import case_report_at, save_case_report
 from vestigia.cli.searching import measures, pattern_cells, pose_cells
 from vestigia.errors import VestigiaError
 
@@ -17,7 +17,7 @@ commands = typer.Typer()
 def history(
     gallery: options.GalleryPath,
     search: Annotated[str | None, typer.Option(metavar="ID", help="Reopen this search.")] = None,
-    report: options.ReportPath = None,
+    report: options.CaseReportPath = None,
     erase: Annotated[
         str | None, typer.Option(metavar="ID", help="Erase the stored images of this search.")
     ] = None,
@@ -27,9 +27,10 @@ def history(
     opened = vestigia.Gallery(gallery)
     if report and not search:
         raise VestigiaError("--report needs --search ID, to say which search to report")
-    page = report_at(report)
+    page = case_report_at(report)
     if erase:
-        opened.erase_probe(erase)
+        for notice in opened.erase_probe(erase):
+            output.say(notice)
         search = search or erase
     past = opened.reopen(search) if search else None
     events = [event for event in opened.history() if search in (None, event.search)]
@@ -39,6 +40,7 @@ def history(
     else:
         output.show_table(
             {"time": e.time, "action": e.action, "search": e.search or "", "detail": e.summary}
+            | ({"status": e.status} if e.status else {})
             for e in events
         )
         if past:
@@ -49,9 +51,7 @@ def history(
                 for c in past.record.candidates
             )
     if past and page:
-        from vestigia.report.case import case_page
-
-        save_report(case_page([past]), page)
+        save_case_report([past], page)
 
 
 @commands.command()

@@ -45,7 +45,7 @@ def edit(
     json: options.Json = False,
 ) -> None:
     """Rename, merge or group subjects, set columns, or correct a scale."""
-    from vestigia.gallery.journal import change_in_words
+    from vestigia.gallery.events import change_in_words
 
     changes = rename, settings, ppi, recipe, same_pattern_as, own_pattern or None
     asks_for_change, opened = changes.count(None) < len(changes), vestigia.Gallery(gallery)

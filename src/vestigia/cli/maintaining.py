@@ -11,10 +11,17 @@ commands = typer.Typer()
 
 
 @commands.command()
-def check(gallery: options.GalleryPath, json: options.Json = False) -> None:
+def check(
+    gallery: options.GalleryPath,
+    head: Annotated[
+        str | None,
+        typer.Option(metavar="HASH", help="The history must hold this head, from a case report."),
+    ] = None,
+    json: options.Json = False,
+) -> None:
     """Verify the catalogue and every hash, and name what is damaged or orphaned."""
     with output.progress_bars() as progress:
-        checked = vestigia.Gallery(gallery).check(progress=progress)
+        checked = vestigia.Gallery(gallery).check(head=head, progress=progress)
     for notice in checked.notices:
         output.say(notice)
     if json:

@@ -36,6 +36,14 @@ Where = Annotated[
         help="Only samples with COLUMN=VALUE, or 'COLUMN!=VALUE', '>=' or '<='. All must hold.",
     ),
 ]
+LaboratoryPath = Annotated[
+    Path | None,
+    Option(
+        "--laboratory",
+        envvar="VESTIGIA_LABORATORY",
+        help="A TOML file with your own conclusion scales and rules.",
+    ),
+]
 Top = Annotated[int, Option("--top", min=1, help="How many candidates to give.")]
 Upright = Annotated[bool, Option("--upright", help="Search rotations of about ±20° only.")]
 NoMirror = Annotated[bool, Option("--no-mirror", help="The same foot only, not its mirror image.")]
@@ -44,6 +52,10 @@ MethodOptions = Annotated[
     Option("--option", metavar="NAME=VALUE", help="Set one of the method's own options."),
 ]
 ReportPath = Annotated[Path | None, Option("--report", help="Write an HTML page to this file.")]
+CaseReportPath = Annotated[
+    Path | None,
+    Option("--report", help="Write the case report to this file: a PDF, if its name ends in .pdf."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Scheduler = Annotated[
     str | None,

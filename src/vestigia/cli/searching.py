@@ -48,6 +48,8 @@ def search(
         raise VestigiaError("--case records the search, so it cannot go with --no-history")
     page = report_at(report, inputs)
     opened, results = vestigia.Gallery(gallery, scheduler=scheduler), []
+    if case:
+        vestigia.Cases([opened]).open_number(case)
     found = gather(inputs)
     sources = collect(found.sources, ppi=ppi, recipe=recipe, capture=capture)
     for line in found.left_out_lines:
@@ -75,9 +77,12 @@ def _record(gallery: "vestigia.Gallery", results: list["SearchResult"], case: st
 
     keep_probes = bool(case) or not gallery.choice.kind.shows_a_person
     try:
-        History(gallery).add_searches(results, case=case, keep_probes=keep_probes)
+        records = History(gallery).add_searches(results, case=case, keep_probes=keep_probes)
     except VestigiaError as error:  # A read-only gallery can still be searched.
         output.say(f"The search is not in the gallery's history: {error}")
+        return
+    for record in records if case else ():
+        output.say(f"{record.probe}: search {record.search}, in case {record.case}")
 
 
 def _show_result(result: "SearchResult", json: bool) -> None:

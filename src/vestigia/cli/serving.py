@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from vestigia.cli import output
+from vestigia.cli import options, output
 
 commands = typer.Typer()
 
@@ -28,6 +28,7 @@ def serve(
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
+    laboratory: options.LaboratoryPath = None,
 ) -> None:
     """Open the workbench, a page on this computer for working a whole case."""
     from platformdirs import user_data_path
@@ -43,7 +44,7 @@ def serve(
     _end_tidily_on_signals()
     with (
         suppress(KeyboardInterrupt),
-        listening(paths, folder or paths[0].resolve().parent, port) as server,
+        listening(paths, folder or paths[0].resolve().parent, port, laboratory) as server,
     ):
         output.show(server.address)
         output.say("The workbench is at that address, on this computer only. Ctrl-C stops it.")

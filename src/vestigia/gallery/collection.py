@@ -238,7 +238,7 @@ class Collection:
         names = builtins.list(dict.fromkeys(map(canonical, subjects)))
         with self._changing() as make_extractor:
             removed = Remover(self.store, progress, make_extractor).run(names, sample, expected)
-            self.journal.erase_probes(i["sha256"] for entry in removed for i in entry.images)
+            self.store.erase_pictures(removed)  # Those that were kept meanwhile
         if self.store.is_erasing:
             removed.erased = False
             removed.notices.append(NOT_ALL_ERASED)
@@ -259,9 +259,12 @@ class Collection:
         self._asked = kind, None, {}
         return rebuilt
 
-    def check(self, *, progress: Progress = no_progress) -> Checked:
-        """Verify the catalogue and every hash. The result is true if nothing is wrong."""
-        return check(self.path, progress)
+    def check(self, *, head: str | None = None, progress: Progress = no_progress) -> Checked:
+        """Verify the catalogue and every hash. The result is true if nothing is wrong.
+
+        `head` is that of the history's chain, as a report printed it. The chain must still hold it.
+        """
+        return check(self.path, progress, head)
 
     def export(
         self, path: str | os.PathLike[str], *, where: Where = None, progress: Progress = no_progress
@@ -327,6 +330,11 @@ class Collection:
         """With the present model."""
         with self.store.reading() as tables:
             return self.store.method(self.store.state_in(tables))
+
+    def model_identity(self) -> tuple[str, int, str, tuple[str, ...]]:
+        """The present method, its version, and the digests of its model and networks."""
+        said = self.store.state().settings
+        return said["method"], said["method_version"], said["model"], tuple(said["networks"])
 
     def searcher(self) -> Searcher:
         return self.snapshot().searcher

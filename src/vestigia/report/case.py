@@ -1,110 +1,167 @@
-"""The case report: a recorded search and its conclusions, on one page that prints well."""
+"""The case report: recorded searches, and the opinions that were given on them."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from vestigia.casework.records import Conclusion, Listed
+from vestigia.casework.cases import Case
+from vestigia.casework.drawing import probe_plates
+from vestigia.casework.freezing import thaw
+from vestigia.casework.opinions import Conclusion
+from vestigia.casework.plates import Plate
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
-from vestigia.method import Pose
-from vestigia.pictures import align, contact_sheet, with_mask_hatched
+from vestigia.report.comparison import comparisons, opinion_in_words
+from vestigia.report.document import (
+    Block,
+    Document,
+    Facts,
+    Figures,
+    Heading,
+    Signatures,
+    Text,
+    when,
+)
 from vestigia.report.page import render
 from vestigia.report.preparation import steps_in_words
+from vestigia.report.ranking import ranking
+from vestigia.samples.names import canonical
 
-# 200 ppi on half a page.
-PRINT_PX = 1100
-THUMBNAIL_PX = 200
-
-
-@dataclass(frozen=True)
-class _Exhibit:
-    """One of the probe's images."""
-
-    said: Mapping[str, Any]
-    pictures: Mapping[str, np.ndarray]
-    steps: Sequence[str]
-    recipe: str | None
+# A whole case, or one search's records, one for each gallery.
+Reported = Case | Sequence[PastSearch]
 
 
-@dataclass(frozen=True)
-class _Pair:
-    past: PastSearch
-    listed: Listed
-    conclusion: Conclusion | None
-    pose: Pose | None
-    pictures: Mapping[str, np.ndarray]
-    missing: str | None  # Why there are no pictures
+def case_page(reported: Reported) -> str:
+    """One self-contained HTML page."""
+    document = case_document(reported)
+    return render("case.html", title=document.title, document=document)
 
 
-def case_page(parts: Sequence[PastSearch]) -> str:
-    """`parts` are one search's records, one for each gallery."""
-    record = parts[0].record
+def case_pdf(reported: Reported) -> bytes:
+    """The same, and then each comparison's plates at natural size."""
+    from vestigia.report.pdf import as_pdf
+
+    return as_pdf(case_document(reported))
+
+
+def case_document(reported: Reported) -> Document:
+    if isinstance(reported, Case):
+        searches, parts = list(reported.searches.values()), reported.parts
+        name, footer, opening = reported.number, f"Case {reported.number}", [_case_facts(reported)]
+    else:
+        searches, parts, opening = [list(reported)], reported, []
+        name, footer = parts[0].case or parts[0].record.probe, f"Search {parts[0].record.search}"
     concluded = sorted(
         ((past, conclusion) for past in parts for conclusion in past.conclusions),
         key=lambda pair: pair[1].time,
     )
-    standing = [(past, c) for past, c in concluded if past.standing[c.subject] is c]
-    cases = dict.fromkeys(c.case for _, c in standing if c.case) or [record.case]
-    case = ", ".join(cases)
-    return render(
-        "case.html",
-        title=f"Case report: {case or record.probe}",
-        case=case,
-        record=record,
-        caution=parts[0].kind.caution,
-        standing=standing,
-        superseded=[(past, c) for past, c in concluded if past.standing[c.subject] is not c],
-        examiners=list(dict.fromkeys(c.examiner for _, c in standing)),
-        exhibits=_exhibits(next((past for past in parts if past.source), parts[0])),
-        pairs=[_pair(past, listed) for past in parts for listed in _examined(past)],
-        lists=[(past, past.entries(), _thumbnails(past)) for past in parts],
-        print_px=PRINT_PX,
+    blocks = [
+        *(opening or [_search_facts(parts)]),
+        *_standing([(past, c) for past, c in concluded if c.status == "standing"]),
+        *(block for each in searches for block in _search(each, with_facts=bool(opening))),
+        *_no_longer_standing(concluded),
+        *_record(parts),
+    ]
+    return Document(f"Case report: {name}", footer, blocks)
+
+
+def _case_facts(case: Case) -> Facts:
+    changes = (
+        f"{event.detail['state'].capitalize()} from {when(event.time)}, by "
+        + ": ".join(filter(None, [event.detail["examiner"], event.detail["reason"]]))
+        for event in case.changes
+    )
+    return Facts.of(
+        ("Case", case.number),
+        ("State", "\n".join(changes) or "Open"),
+        ("Exhibits", "\n".join(exhibit.name for exhibit in case.exhibits)),
+        ("Galleries", ", ".join(dict.fromkeys(canonical(p.folder.name) for p in case.parts))),
     )
 
 
-def _exhibits(past: PastSearch) -> list[_Exhibit]:
-    exhibits = []
-    for number, said in enumerate(past.record.images):
-        recipe, pictures = said.get("recipe"), {}
-        if past.source:
-            original = replace(past.source.images[number], recipe=None).load(past.kind.plausible_mm)
-            pictures["As received, shown in grey"] = original.pixels
-            if recipe:
-                prepared = with_mask_hatched(past.probe.pictures[number], PRINT_PX)
-                pictures["As searched; hatching took no part"] = prepared
-        exhibits.append(
-            _Exhibit(said, pictures, steps_in_words(recipe), recipe and json.dumps(recipe))
+def _search_facts(parts: Sequence[PastSearch]) -> Facts:
+    past, record = parts[0], parts[0].record
+    scale = f"{record.ppi:.4g} ppi (source: {record.scale_source})" if record.ppi else "Unknown"
+    return Facts.of(
+        ("Case", past.case),
+        ("First filed under", record.case if record.case != past.case else None),
+        ("Probe", record.probe),
+        ("Search", f"{record.search}, on {when(record.time)}"),
+        ("Scale", scale),
+    )
+
+
+def _standing(standing: Sequence[tuple[PastSearch, Conclusion]]) -> Iterator[Block]:
+    yield Heading("Conclusions")
+    for past, conclusion in standing:
+        yield from opinion_in_words(past, conclusion)
+    if not standing:
+        yield Text("None stands.")
+    seconds = [second for _, conclusion in standing for second in conclusion.verifications]
+    names = {
+        "Examiner": [conclusion.examiner for _, conclusion in standing],
+        "Verifier": [second.examiner for second in seconds],
+        "Date": [],
+    }
+    yield Signatures(
+        [": ".join(filter(None, [role, ", ".join(dict.fromkeys(n))])) for role, n in names.items()]
+    )
+
+
+def _search(parts: Sequence[PastSearch], *, with_facts: bool) -> Iterator[Block]:
+    record = parts[0].record
+    yield Heading(f"Probe: {record.probe}")
+    if with_facts:
+        yield _search_facts(parts)
+    yield _probe_pictures(parts)
+    for image in record.images:
+        recipe, described = image.get("recipe"), (image.get(n) for n in ("side", "view", "capture"))
+        page = f"page {image['page']}" if image.get("page") else None
+        steps = (f"{n}. {step}" for n, step in enumerate(steps_in_words(recipe), 1))
+        yield Facts.of(
+            ("File", ", ".join(filter(None, [image["name"], page, *described]))),
+            ("SHA-256", Text(image["sha256"], "code")),
+            ("Preparation", "\n".join(steps) or "None"),
+            ("Recipe", Text(json.dumps(recipe), "code") if recipe else None),
         )
-    return exhibits
+    for past in parts:
+        yield from comparisons(past)
+    for past in parts:
+        yield from ranking(past)
 
 
-def _examined(past: PastSearch) -> list[Listed]:
-    """The candidates that have a conclusion, or else the first."""
-    candidates = past.record.candidates
-    return [listed for listed in candidates if listed.subject in past.standing] or [candidates[0]]
-
-
-def _pair(past: PastSearch, listed: Listed) -> _Pair:
-    pose, pictures, missing = past.examiners_pose(listed) or listed.pose, {}, None
+def _probe_pictures(parts: Sequence[PastSearch]) -> Block:
+    """As they were frozen with a conclusion, if they were."""
+    frozen = [(past, c.frozen) for past in parts for c in past.conclusions if c.frozen]
+    kept = (thaw(past, each, only="probe") for past, each in reversed(frozen))
+    plates: Sequence[Plate] = next((drawn["probe"].plates for drawn in kept if drawn), ())
     try:
-        probe, reference = past.probe, past.reference(listed)
-        if pose := past.examiners_pose(listed) or past.methods_pose(listed, reference):
-            aligned = align(probe.pictures[0], reference.pictures[0], pose, PRINT_PX)
-            posed = "Probe, MIRRORED and aligned" if pose.mirrored else "Probe, aligned"
-            pictures = {posed: aligned.posed_probe(), "Reference": aligned.reference}
-            pictures[aligned.caption] = aligned.overlay()
-        else:
-            pictures = {"Probe": contact_sheet(probe), "Reference": contact_sheet(reference)}
-        pictures |= past.evidence(reference, pose)
+        return Figures(plates or probe_plates(next((p for p in parts if p.source), parts[0])))
     except VestigiaError as error:
-        missing = str(error)
-    return _Pair(past, listed, past.standing.get(listed.subject), pose, pictures, missing)
+        return Text(f"The probe cannot be shown: {error}", "error")
 
 
-def _thumbnails(past: PastSearch) -> dict[str, np.ndarray]:
-    sources = {subject: past.gallery.source(entry) for subject, entry in past.entries().items()}
-    return {name: contact_sheet(source.load(), THUMBNAIL_PX) for name, source in sources.items()}
+def _no_longer_standing(concluded: Sequence[tuple[PastSearch, Conclusion]]) -> Iterator[Block]:
+    for status in ("superseded", "withdrawn"):
+        if chosen := [(past, c) for past, c in concluded if c.status == status]:
+            yield Heading(f"{status.capitalize()} conclusions")
+        for past, conclusion in chosen:
+            yield from opinion_in_words(past, conclusion)
+
+
+def _record(parts: Sequence[PastSearch]) -> Iterator[Block]:
+    yield Heading("The record")
+    for past in {(past.folder, past.journal.is_stand_in): past for past in parts}.values():
+        name = canonical(past.folder.name)
+        if past.journal.is_stand_in:
+            yield Text(f"{name} could not be written to: its history lacks this work.", "error")
+        else:
+            head = past.journal.head()
+            yield Facts.of(
+                ("Gallery", f"{name}, at event {head.event:,}"),
+                ("Head of its chain", Text(head.link, "code")),
+            )
+    yield Text(
+        "Each event in a gallery's history is hashed together with all before it. "
+        "'vestigia check GALLERY --head HEAD' shows that none has changed since this report.",
+        "quiet",
+    )

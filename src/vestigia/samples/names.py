@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from vestigia.errors import VestigiaError
+
 # Python reads each byte of a file name that is not UTF-8 as a lone surrogate, U+DC00 plus the byte.
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -18,3 +20,10 @@ def showable(text: str) -> str:
 def canonical(name: str) -> str:
     """Showable, with accents composed: macOS spells `ü` in two code points, and sheets in one."""
     return name if name.isascii() else unicodedata.normalize("NFC", showable(name))
+
+
+def required(text: str, what: str) -> str:
+    """Spaces, and characters that print as nothing, are no name."""
+    if not any(character.isalnum() for character in text):
+        raise VestigiaError(f"give {what}")
+    return " ".join(canonical(text).split())

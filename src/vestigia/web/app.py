@@ -12,10 +12,19 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from vestigia import __version__
-from vestigia.errors import VestigiaError
+from vestigia.errors import Conflict, VestigiaError
 from vestigia.samples.names import showable
 from vestigia.web.guard import MANUAL_PATH, Guard
-from vestigia.web.routes import browsing, changes, galleries, photographs, searches, service
+from vestigia.web.routes import (
+    browsing,
+    cases,
+    changes,
+    galleries,
+    pairs,
+    photographs,
+    searches,
+    service,
+)
 from vestigia.web.schemas import Problem
 from vestigia.web.workspace import Workspace
 
@@ -41,7 +50,7 @@ def make_app(workspace: Workspace, token: str, port: int) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.workspace = workspace
-    for module in (galleries, browsing, changes, photographs, searches, service):
+    for module in (galleries, browsing, changes, photographs, searches, pairs, cases, service):
         app.include_router(
             module.router,
             prefix="/api",
@@ -64,7 +73,7 @@ def make_app(workspace: Workspace, token: str, port: int) -> FastAPI:
 
 
 async def _explain(_request: Request, error: Exception) -> JSONResponse:
-    status, cause = 422, str(error)
+    status, cause = 409 if isinstance(error, Conflict) else 422, str(error)
     if isinstance(error, HTTPException):
         status, cause = error.status_code, error.detail
     elif isinstance(error, RequestValidationError):

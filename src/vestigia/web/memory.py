@@ -1,19 +1,28 @@
 """Recent results kept in memory. Pictures of evidence are never cached on disk."""
 
+import math
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from dataclasses import is_dataclass
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 
 
+def _bytes_of(value: object) -> int:
+    """Of the arrays in it."""
+    if is_dataclass(value):
+        value = tuple(vars(value).values())
+    return sum(map(_bytes_of, value)) if isinstance(value, tuple) else getattr(value, "nbytes", 0)
+
+
 class Recent(Generic[Value]):
     """Requests that arrive together for one key wait for a single computation."""
 
-    def __init__(self, capacity: int) -> None:
-        self.capacity = capacity
+    def __init__(self, capacity: int, budget_bytes: float = math.inf) -> None:
+        self.capacity, self.budget_bytes = capacity, budget_bytes
         self._values: OrderedDict[Hashable, Future[Value]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -31,7 +40,19 @@ class Recent(Generic[Value]):
                 with self._lock:
                     self._values.pop(key, None)
                 mine.set_exception(error)
+            if self.budget_bytes < math.inf:
+                self._keep_to_budget()
         return future.result()
+
+    def _keep_to_budget(self) -> None:
+        """The latest two large values stay whatever they weigh: they are the pair on the bench."""
+        with self._lock:
+            made = [(k, f.result()) for k, f in self._values.items() if f.done()]
+            weights = {key: _bytes_of(value) for key, value in made}
+            spared = [key for key in weights if weights[key] > self.budget_bytes / 10][-2:]
+            for key in [key for key in weights if key not in spared]:
+                if sum(weights.values()) > self.budget_bytes and weights[key]:
+                    del self._values[key], weights[key]
 
     def clear(self) -> None:
         with self._lock:

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from vestigia.casework.records import Conclusion, SearchRecord
 from vestigia.gallery.results import Failure
 from vestigia.options import narrowed_poses
 from vestigia.samples.gathered import LeftOut
@@ -238,61 +237,10 @@ class NewSearch(Options):
     case: Text = ""
 
 
-class SearchPart(BaseModel):
-    """One gallery's answer. Scores from different galleries are not comparable."""
-
-    gallery: str
-    name: str
-    caution: str
-    record: SearchRecord
-    conclusions: list[Conclusion]
-    columns: dict[str, dict[str, str]] = Field(description="Of each subject still enrolled")
-    now: dict[str, tuple[str, str]] = Field(description="The present subject and content of each")
-    probe_erased: bool
-    unrecorded: str | None = Field(description="Why this is missing from the gallery's history")
-
-
-class Search(BaseModel):
-    id: str
-    parts: list[SearchPart]
-
-
-class NewConclusion(Request):
-    subject: Name | None = Field(default=None, description="Leave out for the search as a whole")
-    finding: Name
-    examiner: Name
-    case: Text = ""
-    notes: str = Field(default="", max_length=100_000)
-    matrix: Matrix | None = None
-
-
-class Alignment(Request):
-    matrix: Matrix | None = None
-
-
-class Shown(BaseModel):
-    width: int
-    height: int
-    ppi: float | None
-
-
-class Pair(BaseModel):
-    probe: Shown
-    reference: Shown
-    opposite: bool = Field(description="One is light on dark, the other dark on light")
-    matrix: tuple[tuple[float, ...], ...] | None
-
-
-class Captioned(BaseModel):
-    caption: str
-    width: int
-    height: int
-    picture: str = Field(description="A data: URI")
-
-
 class Happened(BaseModel):
     number: int
     time: str
     action: str
     summary: str
     search: str | None
+    status: str | None = Field(description="Of an opinion: superseded, withdrawn or withheld")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import uvicorn
 
+from vestigia.casework.laboratory import read_laboratory
 from vestigia.errors import VestigiaError
 from vestigia.web.app import make_app
 from vestigia.web.uploads import private_folder
@@ -38,8 +39,11 @@ class Server:
 
 
 @contextmanager
-def listening(galleries: Sequence[Path], new_galleries: Path, port: int = 0) -> Iterator[Server]:
+def listening(
+    galleries: Sequence[Path], new_galleries: Path, port: int = 0, laboratory: Path | None = None
+) -> Iterator[Server]:
     """Port 0 takes any free one. Uploads that no gallery has kept are erased at the end."""
+    rules = read_laboratory(laboratory)
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -48,7 +52,7 @@ def listening(galleries: Sequence[Path], new_galleries: Path, port: int = 0) -> 
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, private_folder() as scratch:
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-        workspace = Workspace(galleries, new_galleries, scratch)
+        workspace = Workspace(galleries, new_galleries, scratch, rules)
         config = uvicorn.Config(
             make_app(workspace, token, port),
             log_config=None,

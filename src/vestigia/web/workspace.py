@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 
+from vestigia.casework.laboratory import Laboratory
 from vestigia.errors import VestigiaError
 from vestigia.samples.decode import Decoded, decode
-from vestigia.samples.sample import Sample
 from vestigia.web.casework import Casework
 from vestigia.web.jobs import Action, Job, Jobs, Run, Work
 from vestigia.web.memory import Recent
@@ -16,16 +16,20 @@ from vestigia.web.shelf import Shelf
 from vestigia.web.uploads import Uploads
 
 RECENT_THUMBNAILS = 4000  # About 40 MB
-RECENT_IMAGES = 4  # Each may be 250 megapixels
+RECENT_IMAGES, IMAGE_BYTES = 200, 450e6  # Two A3 scans at 1,000 ppi, and small ones beside them
 
 
 class Workspace:
-    def __init__(self, paths: Sequence[Path], new_galleries: Path, scratch: Path) -> None:
+    def __init__(
+        self, paths: Sequence[Path], new_galleries: Path, scratch: Path, laboratory: Laboratory
+    ) -> None:
         self.shelf = Shelf(paths, new_galleries)
-        self.uploads, self.jobs, self.casework = Uploads(scratch), Jobs(), Casework(self.shelf)
+        self.uploads, self.jobs = Uploads(scratch), Jobs()
         self.thumbnails: Recent[bytes] = Recent(RECENT_THUMBNAILS)
-        self.samples: Recent[Sample] = Recent(RECENT_IMAGES)
-        self._photographs: Recent[Decoded] = Recent(2)
+        self.images: Recent[Any] = Recent(RECENT_IMAGES, IMAGE_BYTES)
+        unrecorded = scratch.with_name("unrecorded")
+        self.casework = Casework(self.shelf, laboratory, self.images.get, unrecorded)
+        self.desk: dict[str, Any] = {}
 
     def start(
         self, action: Action, gallery: str, work: Work, tidy: Callable[[], None] = lambda: None
@@ -64,12 +68,12 @@ class Workspace:
 
     def photograph(self, digest: str, page: int) -> Decoded:
         path = self.file(digest)
-        return self._photographs.get((digest, page), lambda: decode(path, page))
+        return self.images.get(("photograph", digest, page), lambda: decode(path, page))
 
     def forget(self, digests: Iterable[str]) -> None:
         """Drop every copy and picture that this run holds of erased files."""
         self.uploads.release(digests, entirely=True)
-        for recent in (self.thumbnails, self.samples, self._photographs, self.casework.recent):
+        for recent in (self.thumbnails, self.images):
             recent.clear()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from typing import Any, Literal
 
-from vestigia.errors import VestigiaError
+from vestigia.errors import VestigiaError, first_few
 from vestigia.gallery.enrolment.extraction import MakeExtractor, history_detail, rewritten
 from vestigia.gallery.enrolment.rebuilding import LAPSED, remake
 from vestigia.gallery.enrolment.selection import chosen_sample, not_enrolled
@@ -50,9 +50,12 @@ class Remover:
         with store.reading() as tables:
             gone = [name for name in subjects if ids >= set(tables.samples.ids_of(name))]
         settings |= state.calibration_following(dict.fromkeys(gone))
-        # A search may have kept a copy. It goes first, so that no crash can leave it behind.
-        for image in (image for entry in removed for image in entry.images):
-            store.probes.path(image["sha256"]).unlink(missing_ok=True)
+        # Casework may have kept pictures. They go first, so that no crash can leave them behind.
+        if searches := store.erase_pictures(removed):
+            removed.notices.append(
+                "their pictures are erased from the conclusions of these searches too, whose "
+                f"reports will say so: {first_few(searches)}"
+            )
         detail = history_detail(removed) | ({"refitted": True} if removed.refitted else {})
         store.commit("remove", detail, deleted=ids, old=old, new=new, settings=settings)
         removed.notices += self._shared_originals(removed)

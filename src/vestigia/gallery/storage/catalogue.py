@@ -14,6 +14,7 @@ from vestigia.gallery.storage.access import make_file
 from vestigia.gallery.storage.files import DamagedError
 from vestigia.gallery.storage.migration import migrate_from_format_1
 from vestigia.gallery.storage.schema import (
+    CASEWORK_TABLES,
     COLLECTION_TABLES,
     FORMAT_VERSION,
     LASTING_TABLES,
@@ -131,7 +132,7 @@ def _set_up(tables: Tables, create: bool) -> None:
         raise DamagedError(tables.path, RESTORE)
     if not create:
         raise NoGalleryError(tables.path.parent)
-    for statement in (*LASTING_TABLES, *COLLECTION_TABLES):
+    for statement in (*LASTING_TABLES, *COLLECTION_TABLES, *CASEWORK_TABLES):
         tables.execute(statement)
     tables.replace_settings({})
     tables.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

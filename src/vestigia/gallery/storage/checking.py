@@ -22,6 +22,8 @@ from vestigia.numerics.threads import parallel_map
 
 # Files that one thread hashes at a time: handing over a small file costs more than hashing it.
 FILES_AT_A_TIME = 16
+SEARCH_AGAIN = "it is the probe of a past search: search that file again"
+RESTORE_PLATES = "it holds the pictures of a conclusion: restore it from a copy"
 
 
 @dataclass(frozen=True)
@@ -54,11 +56,11 @@ class Checked:
         return {"ok": self.ok} | asdict(self)
 
 
-def check(folder: Path, progress: Progress) -> Checked:
+def check(folder: Path, progress: Progress, head: str | None = None) -> Checked:
     # A new one, so that nothing is believed from an earlier reading.
     store = Store(folder, migrate=False)
     try:
-        return _check(store, progress)
+        return _check(store, progress, head)
     except DamagedError as error:
         return Checked(0, 0, (_problem(error.path, error.remedy),))
     except NoGalleryError:
@@ -67,10 +69,10 @@ def check(folder: Path, progress: Progress) -> Checked:
         return Checked(0, 0, notices=("nothing has been enrolled yet",))
 
 
-def _check(store: Store, progress: Progress) -> Checked:
+def _check(store: Store, progress: Progress, head: str | None) -> Checked:
     with store.reading() as tables:
         _verify_structure(tables)
-    stores = store.arrays, store.originals, store.probes
+    stores = store.arrays, store.originals, store.probes, store.plates
     present = [(files, name) for files in stores for name in sorted(files.names())]
     # Hashing is slow, and holds up no writer. What changed meanwhile is settled afterwards.
     intact = _intact(present, progress)
@@ -81,7 +83,9 @@ def _check(store: Store, progress: Progress) -> Checked:
         problems = [
             *_array_problems(store, state, segments, intact[store.arrays]),
             *_original_problems(store, entries, intact[store.originals]),
-            *_probe_problems(store.probes, intact[store.probes]),
+            *_kept_problems(store.probes, intact[store.probes], SEARCH_AGAIN),
+            *_kept_problems(store.plates, intact[store.plates], RESTORE_PLATES),
+            *_head_problems(tables, head),
         ]
         notices = _notices(store, state, entries)
         return Checked(state.sample_count, len(present), tuple(problems), notices)
@@ -90,8 +94,11 @@ def _check(store: Store, progress: Progress) -> Checked:
 def _verify_structure(tables: Tables) -> None:
     try:
         is_sound = tables.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        for _, _, detail in tables.execute("SELECT time, action, detail FROM history"):
-            json.loads(detail)
+        is_sound = is_sound and tables.cases.follows_from(tables.chain.verified())
+        for (text,) in tables.execute(
+            "SELECT detail FROM history UNION ALL SELECT value FROM drafts"
+        ):
+            json.loads(text)
     except (sqlite3.DatabaseError, ValueError, TypeError):
         is_sound = False
     if not is_sound:
@@ -174,11 +181,20 @@ def _original_problems(
     yield from _orphans(originals, originals.names() - needed - store.in_doubt())
 
 
-def _probe_problems(probes: FileStore, intact: set[str]) -> Iterator[Problem]:
-    """A probe may be erased on purpose, so only those present are verified."""
-    kept = {name for name in probes.names() if not name.endswith(PARTIAL_SUFFIX)}
-    for path in filter(Path.exists, map(probes.path, _failing(probes, kept, intact))):
-        yield _problem(path, "it is the probe of a past search: search that file again")
+def _kept_problems(files: FileStore, intact: set[str], remedy: str) -> Iterator[Problem]:
+    """Probes and plates may be erased on purpose, so only those present are verified."""
+    kept = {name for name in files.names() if not name.endswith(PARTIAL_SUFFIX)}
+    for path in filter(Path.exists, map(files.path, _failing(files, kept, intact))):
+        yield _problem(path, remedy)
+
+
+def _head_problems(tables: Tables, head: str | None) -> Iterator[Problem]:
+    if head is not None and tables.chain.event_with("".join(head.lower().split())) is None:
+        yield _problem(
+            tables.path,
+            "its history never had that head, so it was cut short or written again, unless the "
+            "head is mistyped or another gallery's",
+        )
 
 
 def _notices(store: Store, state: State, entries: Sequence[Entry]) -> tuple[str, ...]:

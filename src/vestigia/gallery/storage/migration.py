@@ -10,7 +10,7 @@ from typing import Any
 from vestigia.gallery.identity import content_digest, tidy_columns
 from vestigia.gallery.results import Entry
 from vestigia.gallery.storage.arrays import Layout
-from vestigia.gallery.storage.schema import COLLECTION_TABLES, verified
+from vestigia.gallery.storage.schema import CASEWORK_TABLES, COLLECTION_TABLES, verified
 from vestigia.gallery.storage.segments import Segment, packed_ids
 from vestigia.gallery.storage.tables import Tables
 from vestigia.samples.names import canonical
@@ -25,13 +25,15 @@ Key = tuple[str, str]  # A subject as it was spelt, and a content
 def migrate_from_format_1(tables: Tables) -> None:
     settings = tables.settings()
     tables.execute("ALTER TABLE segments RENAME TO format_1_segments")
-    for statement in COLLECTION_TABLES:
+    for statement in (*COLLECTION_TABLES, *CASEWORK_TABLES):
         tables.execute(statement)
     if settings:
         ids: dict[Key, int] = {}
         counts = _move_samples(tables, settings, ids)
         tables.replace_settings(_settings(settings, ids) | counts)
         _migrate_history(tables, ids)
+    for row in tables.execute("SELECT id, time, action, detail FROM history ORDER BY id"):
+        tables.enter(row)
     tables.execute("DROP TABLE format_1_segments")
 
 

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -141,9 +141,9 @@ class Samples:
             number for (number,) in self._among(f"SELECT id FROM samples WHERE id {AMONG}", ids)
         }
 
-    def originals_in_use(self, digests: Iterable[str]) -> set[str]:
-        query = f"SELECT sha256 FROM images WHERE sha256 {AMONG}"
-        return {digest for (digest,) in self._among(query, digests)}
+    def originals_in_use(self, digests: Iterable[str], apart_from: Container[int] = ()) -> set[str]:
+        query = f"SELECT sha256, sample FROM images WHERE sha256 {AMONG}"
+        return {digest for digest, user in self._among(query, digests) if user not in apart_from}
 
     def in_order(self) -> np.ndarray:
         """Every ID, by subject and then by name."""

@@ -46,6 +46,38 @@ COLLECTION_TABLES = (
         file TEXT PRIMARY KEY, checksum INTEGER NOT NULL, members BLOB NOT NULL,
         layout BLOB NOT NULL)""",
 )
+# `case_index` derives these from the history, and `check` derives them again.
+CASE_INDEX_TABLES = (
+    """CREATE TABLE cases (
+        key TEXT PRIMARY KEY, number TEXT NOT NULL, closed INTEGER NOT NULL,
+        last_event INTEGER NOT NULL) WITHOUT ROWID""",
+    "CREATE INDEX cases_by_event ON cases (last_event)",
+    """CREATE TABLE searches (
+        event INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, case_key TEXT NOT NULL,
+        probe TEXT NOT NULL, time TEXT NOT NULL)""",
+    "CREATE INDEX searches_by_case ON searches (case_key)",
+    """CREATE TABLE search_events (
+        search TEXT, event INTEGER, PRIMARY KEY (search, event)) WITHOUT ROWID""",
+    """CREATE TABLE case_events (
+        case_key TEXT, event INTEGER, PRIMARY KEY (case_key, event)) WITHOUT ROWID""",
+    """CREATE TABLE case_terms (
+        text TEXT, case_key TEXT, PRIMARY KEY (text, case_key)) WITHOUT ROWID""",
+    """CREATE TABLE terms (
+        field TEXT, text TEXT, search_event INTEGER,
+        PRIMARY KEY (field, text, search_event DESC)) WITHOUT ROWID""",
+    "CREATE TABLE probes (file TEXT, search TEXT, PRIMARY KEY (file, search)) WITHOUT ROWID",
+    "CREATE INDEX probes_by_search ON probes (search)",
+    """CREATE TABLE plates (
+        source TEXT, file TEXT, search TEXT NOT NULL, PRIMARY KEY (source, file)) WITHOUT ROWID""",
+)
+CASEWORK_TABLES = (
+    "CREATE TABLE chain (event INTEGER PRIMARY KEY, digest TEXT NOT NULL, link TEXT NOT NULL)",
+    # Work in hand, which is no part of the record.
+    """CREATE TABLE drafts (
+        search TEXT, name TEXT, revision INTEGER NOT NULL, value TEXT NOT NULL,
+        PRIMARY KEY (search, name))""",
+    *CASE_INDEX_TABLES,
+)
 TOTAL_MODULUS = 2**61 - 1  # A prime that SQLite's integers hold
 
 

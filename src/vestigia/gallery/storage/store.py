@@ -14,6 +14,7 @@ from vestigia.errors import VestigiaError
 from vestigia.gallery.results import Entry
 from vestigia.gallery.storage import access, catalogue
 from vestigia.gallery.storage.arrays import ArrayFile, ArrayStore, Layout, StoredBlock
+from vestigia.gallery.storage.case_index import sample_source
 from vestigia.gallery.storage.catalogue import NoGalleryError
 from vestigia.gallery.storage.erasing import erase
 from vestigia.gallery.storage.files import (
@@ -54,6 +55,7 @@ class Store:
         self.originals = FileStore(folder / "originals", self.unfinished)
         self.arrays = ArrayStore(folder / "arrays", self.unfinished)
         self.probes = FileStore(folder / "probes")
+        self.plates = FileStore(folder / "plates")
         self.erasing = self.unfinished / "erasing"
         self._state: State | None = None
         self._segments: dict[str, Segment] = {}
@@ -193,6 +195,21 @@ class Store:
         access.make_file(self.erasing)
         self.put_in_doubt(entries)
 
+    def erase_pictures(self, entries: Sequence[Entry]) -> list[str]:
+        """What casework keeps of samples that are removed. Returns the searches that lose plates.
+
+        A file that other samples still use stays, and so do the plates that show only it.
+        """
+        ids = {entry.id for entry in entries}
+        files = {image["sha256"] for entry in entries for image in entry.images}
+        with self.reading() as tables:
+            leaving = files - tables.samples.originals_in_use(files, apart_from=ids)
+            plates = tables.cases.plates_showing([*leaving, *map(sample_source, ids)])
+        plates = {file: each for file, each in plates.items() if self.plates.path(file).exists()}
+        for path in [*map(self.probes.path, files), *map(self.plates.path, plates)]:
+            path.unlink(missing_ok=True)
+        return sorted(set(plates.values()))
+
     @property
     def is_erasing(self) -> bool:
         """Whether a removal has left work for the next writer."""
@@ -285,8 +302,8 @@ class Store:
                 "edition": revision if deleted or patterns else stored["edition"],
                 "naming": stored["naming"] if same_names else revision,
             }
-            if action == "remove":
-                tables.forget_edits_of_removed_samples()
+            if action == "remove" and (redacted := tables.forget_edits_of_removed_samples()):
+                detail = detail | {"redacted": redacted}
             tables.record(action, detail)
 
     def stage(self, model_settings: Mapping[str, Any], segments: Sequence[Segment]) -> None:
@@ -320,7 +337,7 @@ class Store:
                     "close that, and delete the gallery again"
                 )
             # Without its originals, what a kill leaves is a gallery that can be deleted again.
-            for files in (self.probes, self.originals, self.arrays):
+            for files in (self.plates, self.probes, self.originals, self.arrays):
                 if files.folder.exists():
                     shutil.rmtree(files.folder)
         with self.failing_by_name():

@@ -1,6 +1,7 @@
 """The catalogue as seen from inside one transaction."""
 
 import json
+import secrets
 import sqlite3
 from collections.abc import Collection, Iterable
 from datetime import UTC, datetime
@@ -9,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from vestigia.gallery.storage.case_index import CaseIndex
+from vestigia.gallery.storage.chain import Chain, Row, digest_of
 from vestigia.gallery.storage.sample_writer import SampleWriter
 from vestigia.gallery.storage.samples import AMONG, Samples
 from vestigia.gallery.storage.schema import checksum, verified
@@ -22,6 +25,7 @@ class Tables:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection, self.execute, self.path = connection, connection.execute, path
         self.samples = Samples(connection, path)
+        self.chain, self.cases = Chain(connection, path), CaseIndex(connection)
 
     def sample_writer(self) -> SampleWriter:
         return SampleWriter(self._connection, self.samples)
@@ -64,17 +68,29 @@ class Tables:
 
     def record(self, action: str, detail: dict[str, Any]) -> None:
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        self.execute(
-            "INSERT INTO history VALUES (NULL, ?, ?, ?)", [time, action, json.dumps(detail)]
-        )
+        if action == "edit":  # Once its values are erased, its digest must not betray them.
+            detail = detail | {"salt": secrets.token_hex(16)}
+        (last,) = self.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()
+        row = max(last, self.chain.head().event) + 1, time, action, json.dumps(detail)
+        self.execute("INSERT INTO history VALUES (?, ?, ?, ?)", row)
+        self.enter(row)
+
+    def enter(self, row: Row) -> None:
+        """Chain and index the history's next event."""
+        self.chain.extend(row)
+        self.cases.note(row)
 
     def rewrite_event(self, number: int, detail: dict[str, Any]) -> None:
         self.execute("UPDATE history SET detail = ? WHERE id = ?", [json.dumps(detail), number])
 
-    def forget_edits_of_removed_samples(self) -> None:
-        """The history keeps that they were edited, and their subjects' names, but no values."""
-        edits = self.execute("SELECT id, detail FROM history WHERE action = 'edit'").fetchall()
-        for number, text in edits:
+    def forget_edits_of_removed_samples(self) -> dict[int, str]:
+        """The history keeps that they were edited, and their subjects' names, but no values.
+
+        Returns the new digest of each event that changed, for the removal to record.
+        """
+        edits = self.execute("SELECT id, time, detail FROM history WHERE action = 'edit'")
+        digests = {}
+        for number, time, text in edits.fetchall():
             detail = json.loads(text)
             changes = [change for change in detail["changes"] if change["id"]]
             enrolled = self.samples.still_enrolled(change["id"] for change in changes)
@@ -83,4 +99,7 @@ class Tables:
                     change.update(id=None, sample=None)
                     if change["field"] != "subject":
                         change.update(field="erased", old=None, new=None)
+                detail["salt"] = secrets.token_hex(16)
                 self.rewrite_event(number, detail)
+                digests[number] = digest_of((number, time, "edit", json.dumps(detail)))
+        return digests

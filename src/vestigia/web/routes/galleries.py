@@ -75,7 +75,6 @@ def rename_gallery(workspace: Open, gallery: str, new: schemas.NameChoice) -> sc
     """Rename the gallery's folder."""
     number = workspace.idle_number(gallery)
     workspace.shelf.rename(number, new.name)
-    workspace.casework.recent.clear()
     return facts_of(workspace, number)
 
 

@@ -1,43 +1,31 @@
-"""Searching, comparing, concluding and reporting."""
+"""Searching, concluding, verifying and reporting."""
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
 
-import numpy as np
-from fastapi import APIRouter, Query, Response
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Response
 
-from vestigia import pictures
-from vestigia.casework.history import History
-from vestigia.casework.records import Conclusion
+from vestigia.casework import drafts
+from vestigia.casework.erasing import erase_probe as erase
+from vestigia.casework.examination import checked_pose
+from vestigia.casework.opinions import Opinion
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
 from vestigia.gallery.search.filters import Where
-from vestigia.method import Pose, SearchOptions
-from vestigia.samples.sample import Picture, Sample
-from vestigia.web import schemas
+from vestigia.method import SearchOptions
+from vestigia.web import case_schemas as schemas
 from vestigia.web.dropped import one_sample
-from vestigia.web.routes.answers import CLOSE_UP_PX, JPEG, PNG, close_up, inked, jpeg
+from vestigia.web.routes.answers import REPORT, report_of
+from vestigia.web.schemas import NewSearch
 from vestigia.web.shelf import name_of
 from vestigia.web.workspace import Open, Workspace
 
 router = APIRouter(prefix="/searches", tags=["Searches"])
 
 PART = "/{search}/galleries/{gallery}"
-CANDIDATE = PART + "/candidates/{rank}"
-REPORT_POLICY = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
-)
-CARD_PX = 480
-Ink = Annotated[
-    Literal["dark", "light"] | None, Query(description="Only those parts, in an overlay's colour")
-]
-# An alignment that shrinks the probe's area more than this has collapsed it.
-MIN_AREA_RATIO = 1e-8
 
 
 def _answer(workspace: Workspace, parts: Mapping[int, PastSearch]) -> schemas.Search:
-    search = next(iter(parts.values())).record.search
+    first, laboratory = next(iter(parts.values())), workspace.casework.laboratory
     ids, entries = workspace.shelf.ids(), {n: past.entries() for n, past in parts.items()}
     answers = [
         schemas.SearchPart(
@@ -49,41 +37,29 @@ def _answer(workspace: Workspace, parts: Mapping[int, PastSearch]) -> schemas.Se
             columns={subject: dict(entry.columns) for subject, entry in entries[number].items()},
             now={subject: entry.key for subject, entry in entries[number].items()},
             probe_erased=past.source is None,
-            unrecorded=workspace.casework.unrecorded.get((search, number)),
+            unrecorded=workspace.casework.why_unrecorded(past.record.search, number),
+            scales=laboratory.scales_for(past.kind.name),
+            drafts=[schemas.Draft(**vars(draft)) for draft in drafts.saved(past)],
         )
         for number, past in sorted(parts.items())
     ]
-    return schemas.Search(id=search, parts=answers)
+    return schemas.Search(
+        id=first.record.search,
+        case=first.case,
+        closed=any(past.is_closed for past in parts.values()),
+        always_blind=laboratory.blind_verification,
+        parts=answers,
+    )
 
 
-def _pose(matrix: schemas.Matrix | None) -> Pose | None:
-    if matrix is None:
-        return None
-    if abs(np.linalg.det(np.array(matrix)[:, :2])) < MIN_AREA_RATIO:
-        raise VestigiaError("the matrix collapses the probe")
-    return Pose.from_matrix(np.array(matrix))
-
-
-def _reference(workspace: Workspace, past: PastSearch, rank: int) -> Sample:
-    listed = past.listed(rank)
-    key = past.folder, listed.content, repr(listed.images)  # An edit may change just its scale
-    return workspace.samples.get(key, lambda: past.reference(listed))
-
-
-def _whole(sample: Sample, past: PastSearch) -> Picture:
-    """The picture that a pose speaks of, or all of them where the method gives no poses."""
-    if len(sample.pictures) == 1 or any(listed.pose for listed in past.record.candidates):
-        return sample.pictures[0]
-    return Picture(pictures.contact_sheet(sample, CLOSE_UP_PX // 2))
-
-
-def _shown(picture: Picture) -> schemas.Shown:
-    height, width = picture.pixels.shape
-    return schemas.Shown(width=width, height=height, ppi=picture.ppi)
+def _opinion(new: schemas.NewOpinion, scale: str = "") -> Opinion:
+    said = new.model_dump(include={"finding", "examiner", "subject", "notes", "inverted", "mark"})
+    said |= {"features": tuple(new.features), "measurements": tuple(new.measurements)}
+    return Opinion(**said, scale=scale, pose=checked_pose(new.matrix))
 
 
 @router.post("", status_code=201)
-def search(workspace: Open, new: schemas.NewSearch) -> schemas.Search:
+def search(workspace: Open, new: NewSearch) -> schemas.Search:
     """Rank each gallery's subjects for one probe, and record that in each gallery's history."""
     tests: dict[int, Where] = dict.fromkeys(map(workspace.shelf.number, new.galleries))
     for gallery, where in new.where.items():
@@ -104,94 +80,67 @@ def reopen_search(workspace: Open, search: str) -> schemas.Search:
     return _answer(workspace, workspace.casework.reopen(search))
 
 
-@router.get("/{search}/report", response_class=HTMLResponse)
-def report(workspace: Open, search: str) -> HTMLResponse:
-    """The case report: one self-contained page."""
-    from vestigia.report.case import case_page
+@router.get("/{search}/report", **REPORT)
+def report(workspace: Open, search: str, format: schemas.Format = "html") -> Response:
+    """The case report of this search alone."""
+    return report_of(list(workspace.casework.reopen(search).values()), format)
 
-    page = case_page(list(workspace.casework.reopen(search).values()))
-    return HTMLResponse(page, headers={"Content-Security-Policy": REPORT_POLICY})
+
+@router.put("/{search}/case")
+def file_search(workspace: Open, search: str, filing: schemas.Filing) -> schemas.Search:
+    """Move the search, with its conclusions, to another case or to none."""
+    workspace.casework.file(search, filing.case)
+    return reopen_search(workspace, search)
 
 
 @router.delete("/{search}/probe")
-def erase_probe(workspace: Open, search: str) -> schemas.Search:
-    """Erase the galleries' copies of the probe. The record, with its hashes, stays."""
-    for past in workspace.casework.reopen(search).values():
-        History(past.gallery).erase_probe(past.record)
-        workspace.forget(image["sha256"] for image in past.record.images)
-    return reopen_search(workspace, search)
+def erase_probe(workspace: Open, search: str) -> schemas.Erasure:
+    """Erase the galleries' copies of the probe from this case. The record and its hashes stay."""
+    parts = list(workspace.casework.reopen(search).values())
+    notices = erase(parts)
+    workspace.forget(image["sha256"] for image in parts[0].record.images)
+    return schemas.Erasure(**dict(reopen_search(workspace, search)), notices=notices)
 
 
 @router.post(PART + "/conclusions", status_code=201)
 def conclude(
     workspace: Open, search: str, gallery: str, new: schemas.NewConclusion
 ) -> schemas.Search:
-    """Record the examiner's conclusion. An earlier one on the subject is kept, as superseded."""
-    said = new.model_dump(exclude={"matrix"})
-    conclusion = Conclusion(search, **said, pose=_pose(new.matrix))
-    workspace.casework.conclude(workspace.shelf.number(gallery), conclusion)
+    """Record a conclusion. One on the same subject, or that it contradicts, is superseded."""
+    case = workspace.casework.cases.open_number(new.case)
+    workspace.casework.examine(search, gallery).conclude(
+        _opinion(new, new.scale), case=case or None, blind=new.blind, replaces=new.replaces
+    )
+    if case:
+        workspace.casework.file(search, case)
     return reopen_search(workspace, search)
 
 
-@router.get(PART + "/probe", **PNG)
-def probe_picture(workspace: Open, search: str, gallery: str, ink: Ink = None) -> Response:
-    """The probe after its recipe. What was painted out is transparent."""
-    past = workspace.casework.part(search, gallery)
-    picture = _whole(past.probe, past)
-    return inked(picture, ink, pictures.PROBE_RGB) if ink else close_up(picture)
+@router.post(PART + "/verifications", status_code=201)
+def verify(
+    workspace: Open, search: str, gallery: str, new: schemas.NewVerification
+) -> schemas.Search:
+    """Record a second examiner's opinion. It is blind if the first was still withheld."""
+    workspace.casework.examine(search, gallery).verify(_opinion(new), of=new.of)
+    return reopen_search(workspace, search)
 
 
-@router.get(CANDIDATE)
-def describe_pair(workspace: Open, search: str, gallery: str, rank: int) -> schemas.Pair:
-    """The full sizes of both pictures, and the pose's matrix refined from them."""
-    past = workspace.casework.part(search, gallery)
-    known = _reference(workspace, past, rank)
-    probe, reference = _whole(past.probe, past), _whole(known, past)
-    pose = past.methods_pose(past.listed(rank), known)
-    opposite = pose is not None and pictures.align(probe, reference, pose, CARD_PX).opposite
-    return schemas.Pair(
-        probe=_shown(probe),
-        reference=_shown(reference),
-        opposite=opposite,
-        matrix=pose.matrix if pose else None,
-    )
+@router.post(PART + "/withdrawals", status_code=201)
+def withdraw(workspace: Open, search: str, gallery: str, new: schemas.NewRemark) -> schemas.Search:
+    """Withdraw a conclusion. It stays on record."""
+    workspace.casework.examine(search, gallery).withdraw(**new.model_dump())
+    return reopen_search(workspace, search)
 
 
-@router.get(CANDIDATE + "/reference", **PNG)
-def reference_picture(
-    workspace: Open, search: str, gallery: str, rank: int, ink: Ink = None
-) -> Response:
-    """The candidate's closest sample."""
-    past = workspace.casework.part(search, gallery)
-    picture = _whole(_reference(workspace, past, rank), past)
-    return inked(picture, ink, pictures.REFERENCE_RGB) if ink else close_up(picture)
+@router.post(PART + "/disclosures", status_code=201)
+def disclose(workspace: Open, search: str, gallery: str, new: schemas.NewRemark) -> schemas.Search:
+    """Show a withheld conclusion before it is verified, which then cannot be done blind."""
+    workspace.casework.examine(search, gallery).disclose(**new.model_dump())
+    return reopen_search(workspace, search)
 
 
-@router.get(CANDIDATE + "/overlay", **JPEG)
-def overlay_picture(workspace: Open, search: str, gallery: str, rank: int) -> Response:
-    """The probe in orange, laid over the reference in blue."""
-    past = workspace.casework.part(search, gallery)
-    known = _reference(workspace, past, rank)
-    if (pose := past.methods_pose(past.listed(rank), known)) is None:
-        raise VestigiaError("this candidate has no pose")
-    pair = past.probe.pictures[0], known.pictures[0]
-    return jpeg(pictures.as_jpeg(pictures.align(*pair, pose, CARD_PX).overlay()))
-
-
-@router.post(CANDIDATE + "/evidence")
-def evidence(
-    workspace: Open, search: str, gallery: str, rank: int, alignment: schemas.Alignment
-) -> list[schemas.Captioned]:
-    """The method's own pictures of the pair, under its pose or under the matrix given."""
-    past = workspace.casework.part(search, gallery)
-    known = _reference(workspace, past, rank)
-    pose = _pose(alignment.matrix) or past.methods_pose(past.listed(rank), known)
-    return [
-        schemas.Captioned(
-            caption=caption,
-            width=pixels.shape[1],
-            height=len(pixels),
-            picture=pictures.data_uri(pixels, CLOSE_UP_PX // 2),
-        )
-        for caption, pixels in past.evidence(known, pose).items()
-    ]
+@router.put(PART + "/drafts")
+def save_draft(workspace: Open, search: str, gallery: str, draft: schemas.Draft) -> schemas.Draft:
+    """Keep work in hand. If it was saved elsewhere since that revision, the answer is 409."""
+    past = workspace.casework.examine(search, gallery).past
+    return schemas.Draft(**vars(drafts.save(past, drafts.Draft(**dict(draft)))))

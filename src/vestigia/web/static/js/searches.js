@@ -45,7 +45,9 @@ export function renamed(part, { subject }) {
 
 /** The latest conclusion on a subject, or with null, on the whole search. */
 export const standing = (part, subject) =>
-  part.conclusions.findLast((conclusion) => conclusion.subject === subject);
+  part.conclusions.findLast(
+    (conclusion) => conclusion.subject === subject && conclusion.status === "standing",
+  );
 
 export const unrecordedBanner = (part) =>
   part.unrecorded &&

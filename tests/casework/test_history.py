@@ -6,13 +6,6 @@ from rigs import toy
 from vestigia import Gallery, VestigiaError
 
 
-@pytest.fixture
-def gallery(tmp_path):
-    opened = Gallery(tmp_path / "g", "toy")
-    opened.enroll([toy.sample(n) for n in range(4)])
-    return opened
-
-
 def test_the_command_records_a_search_that_outlives_its_file(cli, gallery, tmp_path):
     probe, report = toy.save(tmp_path / "mark.png", 2, take=1), tmp_path / "report.html"
     (found,) = cli("search", gallery.path, probe, "--json").lines
