@@ -107,7 +107,7 @@ class Gallery(Collection):
         sources, tests = collect(inputs, ppi=ppi), parse_tests(where)
         options, done = replace(options, wanted=top), 0
         while True:
-            snapshot = self.snapshot(tests)
+            snapshot = self.snapshot(tests, progress)
             try:
                 if subject is not None:
                     snapshot = snapshot.of_subject(canonical(subject))
@@ -142,13 +142,9 @@ class Gallery(Collection):
     ) -> Links:
         """The pairs of enrolled subjects that most likely share a source, best first."""
         _check_top(top)
-        snapshot = self.snapshot(where)
-        if snapshot.searcher.subject_count < 2:
-            passing = " that passes the filter" if snapshot.where else ""
-            raise VestigiaError(
-                f"{self.path} has one subject{passing}, so there is nothing to link"
-            )
-        return link(snapshot, SearchOptions(options), top, progress)
+        if self.marks:
+            return self.marks.link(parse_tests(where), SearchOptions(options), top, progress)
+        return link(self.snapshot(where), SearchOptions(options), top, progress)
 
     def evaluate(
         self,

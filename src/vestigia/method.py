@@ -46,6 +46,10 @@ class Pose:
         angle_deg = round(math.degrees(math.atan2(b, d)), 1) + 0.0
         return cls(a * d < b * c, angle_deg, tuple(map(tuple, rows)))
 
+    def inverse(self) -> "Pose":
+        """From the reference to the probe."""
+        return self.from_matrix(np.linalg.inv(np.vstack([self.matrix, (0, 0, 1)])))
+
 
 @dataclass(frozen=True)
 class Findings:

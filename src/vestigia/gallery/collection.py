@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vestigia.errors import VestigiaError
 from vestigia.gallery.cluster.scheduler import connected
@@ -23,6 +23,7 @@ from vestigia.gallery.enrolment.joining import OnClash, is_gallery
 from vestigia.gallery.enrolment.rebuilding import Rebuilt, rebuild
 from vestigia.gallery.enrolment.removal import Removed, Remover
 from vestigia.gallery.journal import Journal
+from vestigia.gallery.marks import partners
 from vestigia.gallery.results import Enrolment, Entry, Facts, Progress, no_progress
 from vestigia.gallery.search import repeats
 from vestigia.gallery.search.filters import Where, parse_tests
@@ -40,6 +41,9 @@ from vestigia.samples.inputs import Inputs, RecipeInput, plain_recipe
 from vestigia.samples.names import canonical
 from vestigia.samples.source import SampleSource
 
+if TYPE_CHECKING:
+    from vestigia.gallery.marks.index import MarkIndex
+
 __all__ = ["Collection", "is_gallery"]
 
 PAGE_SAMPLES = 100
@@ -48,6 +52,8 @@ NOT_ALL_ERASED = (
     "another program has the gallery open or the disk is full. Mend that; the next change to the "
     "gallery then erases it, as does 'vestigia remove GALLERY --finish'"
 )
+
+Folder = str | os.PathLike[str]
 
 
 class Collection:
@@ -68,6 +74,60 @@ class Collection:
     def _open(self, path: Path) -> None:
         self.path, self.store = path, Store(path)
         self.journal, self._snapshots = Journal(self.store), Snapshots(self.store)
+        self._marks: MarkIndex | None = None
+
+    @property
+    def marks(self) -> "MarkIndex | None":
+        """None unless it is a gallery of marks."""
+        if not partners.holds_marks(self.store.state().settings):
+            return None
+        from vestigia.gallery.marks.index import MarkIndex
+
+        self._marks = self._marks or MarkIndex(self._snapshots)
+        return self._marks
+
+    def standing_searches(self) -> tuple[builtins.list["MarkIndex"], builtins.list[str]]:
+        """Its own marks, or else the galleries of marks that name it, with notices on lost ones."""
+        if self.marks:
+            return [self.marks], []
+        with self.store.reading() as tables:
+            if not tables.marks.watchers():
+                return [], []
+        from vestigia.gallery.marks.index import watching
+
+        return watching(self.store)
+
+    def _search_standing(self, progress: Progress) -> tuple[int, builtins.list[str]]:
+        """How many new hits wait, and notices. The change itself is safe whatever happens here."""
+        indexes, notices = self.standing_searches()
+        hits = 0
+        for index in indexes:
+            try:
+                hits += index.catch_up(progress)
+            except VestigiaError as error:
+                notices.append(
+                    f"the standing search of {index.folder} was not made, and will be when it is "
+                    f"next used: {error}"
+                )
+        return hits, notices
+
+    def _asked_for(
+        self, marks: bool, references: Folder | None, method: MethodName | None = None
+    ) -> tuple[MethodName | None, Store | None]:
+        """The method, and the collection that the marks are to be judged against."""
+        method = method or self._asked[1]
+        if not marks and references is None:
+            return method, None
+        if method not in (None, partners.MARKS):
+            raise VestigiaError(
+                f"a gallery of marks has its own method, and cannot have {method!r}"
+            )
+        if references is None:
+            return partners.MARKS, None
+        partners.check_collection(collection := Store(Path(references)))
+        if self.path.exists() and collection.folder.samefile(self.path):
+            raise VestigiaError("marks cannot be judged against their own gallery")
+        return partners.MARKS, collection
 
     @property
     def exists(self) -> bool:
@@ -104,6 +164,7 @@ class Collection:
             **{name: state.settings[name] for name in names},
             needs_rebuild=state.needs_rebuild,
             options=state.options,
+            references=partners.collection_folder(self.store),
         )
 
     @property
@@ -111,13 +172,19 @@ class Collection:
         """Lasts through every change and move. A copy of the folder has it too."""
         return self.store.state().settings["id"]
 
-    def create(self) -> None:
+    def create(self, *, marks: bool = False, references: Folder | None = None) -> None:
         """Make an empty gallery, unless there is one. `enroll` does this by itself."""
-        choice = self.choice
+        method, collection = self._asked_for(marks, references)
+        choice = self.choice if self.exists else choose(self._asked[0], method, self._asked[2])
         with self.store.writing():
             if not self.exists:
-                detail = {"kind": choice.kind.name}
-                self.store.commit("create", detail, settings=self.store.write_model(choice, {}))
+                self._create(choice, collection)
+
+    def _create(self, choice: Choice, collection: Store | None) -> None:
+        settings = self.store.write_model(choice, {}) | partners.naming(collection, self.store)
+        self.store.commit("create", {"kind": choice.kind.name}, settings=settings)
+        if collection:
+            partners.watch(collection, self.store)
 
     def move(self, path: str | os.PathLike[str]) -> None:
         """Rename its folder, on the same disk."""
@@ -161,6 +228,8 @@ class Collection:
         recipe: RecipeInput | None = None,
         capture: str | None = None,
         on_clash: OnClash | None = None,
+        marks: bool = False,
+        references: Folder | None = None,
         progress: Progress = no_progress,
         stop: Callable[[], bool] = lambda: False,
     ) -> Enrolment:
@@ -168,16 +237,28 @@ class Collection:
 
         An input may be an export or another gallery. Where it has other samples under one of our
         subjects' IDs, `on_clash` must say whether to keep those subjects "apart" or "merge" them.
+        `marks` makes a new gallery one of scene marks, which are judged against the gallery
+        `references` and searched for its shoes. The gallery remembers both.
         Once `stop` returns true, what is finished is kept and the outcome is returned.
         """
         self.choice  # noqa: B018 (a wrong kind or method is refused before any folder is made)
         intake = Intake(inputs, subject, ppi, recipe, capture, on_clash)
-        choice = intake.agreeing(self.choice if self.exists else intake.choice(*self._asked))
+        (kind, _, options), (method, collection) = self._asked, self._asked_for(marks, references)
+        choice = intake.agreeing(
+            self.choice if self.exists else intake.choice(kind, method, options)
+        )
         with self._extracting() as make_extractor, self.store.writing():
             choice = intake.agreeing(self.choice) if self.exists else choice  # Another was first
+            if self.exists and method == partners.MARKS:
+                partners.confirm(self.store, collection)
+            elif collection:
+                self._create(choice, collection)
             outcome = Enroller(self.store, choice, progress, make_extractor, stop).run(intake)
         if outcome.added and not outcome.stopped and repeats.can_tell(choice.method):
             repeats.find_repeats(self._snapshots.current, outcome, progress)
+        if self.exists and not outcome.stopped:
+            outcome.hits, notices = self._search_standing(progress)
+            outcome.notices += notices
         return outcome
 
     def edit(
@@ -249,15 +330,25 @@ class Collection:
         method: MethodName | None = None,
         *,
         options: Options | None = None,
+        marks: bool = False,
+        references: Folder | None = None,
         progress: Progress = no_progress,
     ) -> Rebuilt:
-        """Remake the model and all templates from the originals, with any new method or options."""
-        kind, asked, chosen = self._asked
+        """Remake the model and all templates from the originals, with any new method or options.
+
+        `marks` turns it into a gallery of marks, and `references` names their collection.
+        """
+        kind, _, chosen = self._asked
+        wanted, collection = self._asked_for(marks, references, method)
         options = (chosen if method is None else {}) | dict(options or {})
         with self._changing() as make_extractor:
-            rebuilt = rebuild(self.store, method or asked, options, progress, make_extractor)
+            if collection:
+                choose(self.store.state().settings["kind"], wanted)  # Refused for another kind
+                partners.name_collection(self.store, collection)
+            rebuilt = rebuild(self.store, wanted, options, progress, make_extractor)
         self._asked = kind, None, {}
-        return rebuilt
+        hits, notices = self._search_standing(progress)
+        return replace(rebuilt, hits=hits, notices=(*rebuilt.notices, *notices))
 
     def check(self, *, head: str | None = None, progress: Progress = no_progress) -> Checked:
         """Verify the catalogue and every hash. The result is true if nothing is wrong.
@@ -339,8 +430,11 @@ class Collection:
     def searcher(self) -> Searcher:
         return self.snapshot().searcher
 
-    def snapshot(self, where: Where = None) -> Snapshot:
+    def snapshot(self, where: Where = None, progress: Progress = no_progress) -> Snapshot:
         """The gallery as it stands now, ready to score. Later enrolments do not disturb it."""
+        if self.marks:
+            self._agreeing(self.store.state())
+            return self.marks.snapshot(parse_tests(where), progress)
         snapshot = self._snapshots.current(parse_tests(where))
         self._agreeing(snapshot.state)
         if self.scheduler is None:

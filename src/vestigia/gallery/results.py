@@ -41,6 +41,7 @@ class Facts:
     subjects: int
     needs_rebuild: bool
     options: Mapping[str, Any] = field(default_factory=dict)  # Those that were set
+    references: str | None = None  # The folder of the collection that its marks are judged against
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Enrolment:
     notices: list[str] = field(default_factory=list)
     same_pattern: list[Repeat] = field(default_factory=list)
     stopped: bool = False  # Before every input had been tried
+    hits: int = 0  # New ones that the standing searches found, which `hits` lists
 
 
 @dataclass(frozen=True)

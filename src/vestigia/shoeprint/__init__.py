@@ -6,6 +6,7 @@ KIND = Kind(
     name="shoeprint",
     methods={
         "dense": "vestigia.shoeprint.dense.method:Dense",
+        "marks": "vestigia.shoeprint.marks.method:Marks",
         "scri": "vestigia.shoeprint.baselines.scri:Scri",
         "sift": "vestigia.shoeprint.baselines.sift:Sift",
     },

@@ -252,7 +252,10 @@ class Enroller:
         store = self.store
         for batch in extraction.batches(templated):
             with store.reading() as tables:
-                last = [tables.segment(file) for file in tables.settings()["segments"][-1:]]
+                last = [
+                    tables.segment(file)
+                    for file in tables.settings()["segments"][-extraction.TAIL :]
+                ]
             old, new = extraction.extended(store, method, last, batch)
             added, files = [entry for entry, _ in batch], [segment.file for segment in old]
             extraction.sync_originals(store, added)

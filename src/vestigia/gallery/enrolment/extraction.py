@@ -27,6 +27,8 @@ from vestigia.templates import Arrays
 # These bound what adding or removing one sample rewrites.
 SEGMENT_SAMPLES = 512
 SEGMENT_BYTES = 64e6
+# A segment up to this size is always extended. Those not yet full are among the last `TAIL`.
+SMALL_BYTES, TAIL = 4e6, 8
 # The most work that a crash can undo, once the model is fitted.
 COMMIT_EVERY_S = 5
 FITTING = "Fitting the model"
@@ -167,8 +169,20 @@ def write_segments(store: Store, method: Method, templates: Iterable[Numbered]) 
 def extended(
     store: Store, method: Method, last: Sequence[Segment], batch: list[Templated]
 ) -> tuple[list[Segment], list[Segment]]:
-    """The last segment if it has room, and the segments that hold its templates and `batch`."""
-    unfilled = [s for s in last if len(s) < SEGMENT_SAMPLES and _template_bytes(s) < SEGMENT_BYTES]
+    """Those of the last segments that are rewritten with `batch`, and what replaces them.
+
+    A large one waits until half its size has come after it, so one sample seldom moves much.
+    """
+    unfilled, size = list[Segment](), sum(a.nbytes for _, t in batch for a in t.values())
+    for segment in reversed(last):
+        own = _template_bytes(segment)
+        if (
+            len(segment) >= SEGMENT_SAMPLES
+            or own >= SEGMENT_BYTES
+            or own > max(SMALL_BYTES, 2 * size)
+        ):
+            break
+        unfilled, size = [segment, *unfilled], size + own
     kept = [template for segment in unfilled for template in store.templates(segment)]
     return unfilled, write_segments(store, method, [*kept, *by_id(batch)])
 

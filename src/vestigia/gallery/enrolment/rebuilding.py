@@ -31,6 +31,7 @@ class Rebuilt:
     method: str
     resumed: int  # Samples that an interrupted run had already done
     notices: tuple[str, ...]
+    hits: int = 0  # As in `Enrolment`
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -102,7 +103,7 @@ def remake(extractor: Extractor, without: Set[int] = frozenset()) -> Remade:
     with closing(extractor.each(method, "extract", waiting)) as templated:
         for batch in extraction.batches(templated):
             if not extractor.failures:  # After one, the rest are tried only so as to name them all
-                old, new = extraction.extended(store, method, segments[-1:], batch)
+                old, new = extraction.extended(store, method, segments[-extraction.TAIL :], batch)
                 segments = segments[: len(segments) - len(old)] + new
                 store.stage(settings | purpose, segments)
     if extractor.failures:

@@ -4,24 +4,76 @@ import heapq
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from vestigia.gallery.results import Entry, Failure, Progress
+from vestigia.errors import VestigiaError
+from vestigia.gallery.results import Conditions, Entry, Failure, Progress
 from vestigia.gallery.search.snapshots import Snapshot
-from vestigia.method import Pose, SearchOptions
+from vestigia.method import Lead, Pose, SearchOptions
+from vestigia.samples.capture import Foot, foot_of
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The reference that best explains some marks."""
+
+    entry: Entry
+    lead: Lead
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "subject": self.entry.subject,
+            "lead": self.lead,
+            "columns": dict(self.entry.columns),
+        }
+
+
+def _named(entry: Entry) -> dict[str, str]:
+    return {"subject": entry.subject, "sample": entry.sample}
 
 
 @dataclass(frozen=True)
 class Link:
-    """`a` searched for against `b`: of the two directions, the one that scored higher."""
+    """Two samples that may share a source. The pose lays `a` on `b`."""
 
     a: Entry
     b: Entry
     score: float
     pose: Pose | None
+    group: int | None = None  # Its number among `Links.groups`, from 1
+    pattern: Pattern | None = None
+    search: str | None = None  # The ID of its record, if an examiner has concluded on it
+    finding: str | None = None
+
+    @property
+    def foot(self) -> Foot | None:
+        return foot_of(self.pose.mirrored, self.a.capture, self.b.capture) if self.pose else None
 
     def to_json(self) -> dict[str, Any]:
-        a, b = ({"subject": e.subject, "sample": e.sample} for e in (self.a, self.b))
-        pose = {"pose": asdict(self.pose)} if self.pose else {}
-        return {"a": a, "b": b, "score": self.score, **pose}
+        more = {
+            "pose": self.pose and asdict(self.pose),
+            "foot": self.foot,
+            "group": self.group,
+            "pattern": self.pattern and self.pattern.to_json(),
+            "search": self.search,
+            "finding": self.finding,
+        }
+        fields = {"a": _named(self.a), "b": _named(self.b), "score": self.score}
+        return fields | {name: value for name, value in more.items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Group:
+    """Marks from two or more scenes, each of which is linked with several of the others."""
+
+    marks: tuple[Entry, ...]
+    pattern: Pattern | None  # None without a reference collection
+
+    @property
+    def scenes(self) -> list[str]:
+        return list(dict.fromkeys(mark.subject for mark in self.marks))
+
+    def to_json(self) -> dict[str, Any]:
+        pattern = {"pattern": self.pattern.to_json()} if self.pattern else {}
+        return {"scenes": self.scenes, "marks": list(map(_named, self.marks)), **pattern}
 
 
 @dataclass(frozen=True)
@@ -29,10 +81,24 @@ class Links:
     pairs: list[Link]  # Best first, one for each pair of subjects
     failures: list[Failure] = field(default_factory=list)
     notes: tuple[str, ...] = ()
+    groups: list[Group] = field(default_factory=list)  # In a gallery of marks, by their best pairs
+    conditions: Conditions | None = field(default=None, repr=False)
+
+
+def check_linkable(snapshot: Snapshot) -> None:
+    if snapshot.searcher.subject_count < 2:
+        passing = " that passes the filter" if snapshot.where else ""
+        raise VestigiaError(
+            f"{snapshot.folder} has one subject{passing}, so there is nothing to link"
+        )
 
 
 def link(snapshot: Snapshot, options: SearchOptions, top: int, progress: Progress) -> Links:
-    """Subjects that are grouped as one pattern are linked already, and count as one."""
+    """Each sample is searched for, and a pair has the better of its two directions.
+
+    Subjects that are grouped as one pattern are linked already, and count as one.
+    """
+    check_linkable(snapshot)
     searcher = snapshot.searcher
     entries = sorted(searcher.entries, key=lambda entry: entry.key)
     best: dict[frozenset[str], Link] = {}
@@ -50,4 +116,4 @@ def link(snapshot: Snapshot, options: SearchOptions, top: int, progress: Progres
             if len(pair) == 2 and (pair not in best or found.score > best[pair].score):
                 best[pair] = Link(entry, found.entry, found.score, found.pose)
         best = dict(heapq.nlargest(top, best.items(), key=lambda item: item[1].score))
-    return Links(list(best.values()), failures, snapshot.notes)
+    return Links(list(best.values()), failures, snapshot.notes, [], snapshot.conditions(options))

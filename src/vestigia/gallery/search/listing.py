@@ -29,6 +29,10 @@ class Page:
     notes: tuple[str, ...] = ()
 
 
+class UnknownColumnError(VestigiaError):
+    """A test names a column that no sample has."""
+
+
 class Listing:
     """Each method takes the `samples` of a transaction that sees this state."""
 
@@ -69,7 +73,9 @@ class Listing:
         for test in tests:
             if folded(test.column) not in keys:
                 known = ", ".join(names.values())
-                raise VestigiaError(f"there is no column {test.column!r}; the columns are {known}")
+                raise UnknownColumnError(
+                    f"there is no column {test.column!r}; the columns are {known}"
+                )
             own, own_notes = self._column(samples, keys[folded(test.column)]).passing(test)
             passes &= own
             notes += own_notes

@@ -87,7 +87,7 @@ class Searcher:
         """`options.wanted` counts places here, so it rises if the closest samples share some."""
         method, places, compared = self.method.for_search(options), options.wanted, 0
         while True:
-            scores = method.score(method.prepare(sample, options), self.references)
+            scores = self._scores(method, sample, options)
             self._check(scores)
             if scores.close is None or scores.close.all():
                 return scores
@@ -98,6 +98,9 @@ class Searcher:
                 return scores
             compared = len(rows)
             options = replace(options, wanted=2 * compared * places // found)
+
+    def _scores(self, method: Method, sample: Sample, options: SearchOptions) -> Scores:
+        return method.score(method.prepare(sample, options), self.references)
 
     def _check(self, scores: Scores) -> None:
         count = len(self.references)

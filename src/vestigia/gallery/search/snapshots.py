@@ -106,7 +106,19 @@ class Snapshots:
         rows = np.flatnonzero(passes[whole.searcher.entries.ids])
         if not len(rows):
             raise none_passing(self.store.folder, where, notes)
-        return replace(whole, searcher=whole.searcher.only(rows), where=where, notes=notes)
+        searcher = whole.searcher.only(rows)
+        return replace(whole, searcher=searcher, where=where, notes=whole.notes + notes)
+
+    def narrowed(self, whole: Snapshot, where: Sequence[ColumnTest]) -> Snapshot:
+        """Any snapshot of this gallery, less what fails a test."""
+        with self.store.reading() as tables:
+            return self._narrowed(tables, whole, tuple(where)) if where else whole
+
+    def passing(self, where: Sequence[ColumnTest]) -> tuple[np.ndarray, tuple[str, ...]]:
+        """The IDs that pass, and what a user must know of the tests."""
+        with self.store.reading() as tables:
+            passes, notes = self.listing(tables).passing(tables.samples, where)
+        return np.flatnonzero(passes), notes
 
     def listing(self, tables: Tables) -> Listing:
         state = self.store.state_in(tables)

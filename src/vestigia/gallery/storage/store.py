@@ -290,6 +290,7 @@ class Store:
             writer.insert(inserted)
             writer.group(patterns)
             writer.finish()
+            tables.marks.forget(set(deleted) - {entry.id for entry in inserted})
             files = [file for file in stored["segments"] if file not in gone]
             stored |= {name: stored[name] + gain for name, gain in writer.gained.items()}
             stored |= {

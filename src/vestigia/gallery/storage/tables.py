@@ -12,6 +12,7 @@ import numpy as np
 
 from vestigia.gallery.storage.case_index import CaseIndex
 from vestigia.gallery.storage.chain import Chain, Row, digest_of
+from vestigia.gallery.storage.mark_tables import MarkTables
 from vestigia.gallery.storage.sample_writer import SampleWriter
 from vestigia.gallery.storage.samples import AMONG, Samples
 from vestigia.gallery.storage.schema import checksum, verified
@@ -24,8 +25,8 @@ FEW_SAMPLES = 8
 class Tables:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection, self.execute, self.path = connection, connection.execute, path
-        self.samples = Samples(connection, path)
         self.chain, self.cases = Chain(connection, path), CaseIndex(connection)
+        self.samples, self.marks = Samples(connection, path), MarkTables(connection, path)
 
     def sample_writer(self) -> SampleWriter:
         return SampleWriter(self._connection, self.samples)

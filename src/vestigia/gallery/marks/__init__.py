@@ -1,0 +1,1 @@
+"""A gallery of marks: the collection that it names, its profiles, links and standing searches."""

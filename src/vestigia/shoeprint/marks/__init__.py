@@ -1,0 +1,1 @@
+"""Scene marks kept as marks: their profiles, a shoe searched against them, and their links."""

@@ -1,0 +1,92 @@
+"""`marks` as a `Method`: the gallery holds scene marks, and the probe is a shoe."""
+
+from collections.abc import Mapping, Sequence
+
+import cv2
+import numpy as np
+
+from vestigia.method import Inspection, Lead, Method, Pose, Scores, SearchOptions
+from vestigia.numerics.geometry import shift
+from vestigia.options import MIRROR
+from vestigia.samples.capture import is_reversed
+from vestigia.samples.sample import Sample
+from vestigia.shoeprint.dense.hypotheses import Part, mark_parts
+from vestigia.shoeprint.dense.lead import LEAST_DETAIL
+from vestigia.shoeprint.dense.locating import locate
+from vestigia.shoeprint.dense.method import Dense
+from vestigia.shoeprint.dense.template import fit_whitening, render_sole
+from vestigia.shoeprint.marks.search import Shoe, close_fits, strong_score
+from vestigia.shoeprint.marks.template import StoredMark, packed
+from vestigia.shoeprint.preprocess.mark import read_mark
+from vestigia.templates import Arrays, References
+
+# The model is fitted on vectors with this share of their mark's highest weight.
+LEAST_FITTED_WEIGHT = 0.3
+WHITE = (255, 255, 255)
+
+
+class Marks(Method):
+    """By itself it scores each pair alone. A gallery of marks adds what their profiles know."""
+
+    version = Dense.version
+    fit_limit = 64
+    refit_growth = 4
+    model_holds_samples = False  # A mean and a covariance of the network's channels
+    mirror = MIRROR
+
+    @classmethod
+    def networks(cls) -> tuple[str, ...]:
+        return Dense.networks()
+
+    def describe(self, sample: Sample) -> Arrays:
+        mark, config = read_mark(sample.picture), Dense.config
+        parts = mark_parts(mark, locate(mark, False, config), False, config)
+        return packed(parts, is_reversed(sample.picture.capture))
+
+    def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
+        parts = [StoredMark(each).part(0) for each in features]
+        least = [LEAST_FITTED_WEIGHT * part.weights.max() for part in parts]
+        return fit_whitening([p.vectors[p.weights >= w] for p, w in zip(parts, least, strict=True)])
+
+    def encode(self, features: Arrays) -> Arrays:
+        coarse = StoredMark(features).coarse_maps(self.model)
+        return {**features, "coarse": coarse, "likeliest": coarse[0]}
+
+    def prepare(self, sample: Sample, options: SearchOptions) -> Shoe:
+        sole = render_sole(sample.picture)
+        (rows, columns), usable = sole.canvas.shape, sole.usable().astype(np.float32)
+        matrix = shift((1 - columns) / 2, (1 - rows) / 2) @ sole.canvas.matrix
+        return Shoe(Part(sole.features.vectors, usable, matrix), self.mirror)
+
+    def score(self, probe: Shoe, references: References) -> Scores:
+        rows = np.arange(len(references))
+        swept = probe.sweep(references, self.model).of_every_part(rows)
+        fine = close_fits(probe, references, rows, swept, self.model)
+        return Scores(fine.scores, fine.matrices[:, :2])
+
+    def lead(self, scores: Scores, best: Sequence[float]) -> Lead:
+        """A shoe may have left many marks, so the first need not lead the second."""
+        if scores.detail < LEAST_DETAIL:
+            return "none"
+        return "strong" if best[0] >= strong_score(len(scores.values)) else "weak"
+
+    def inspect(self, sample: Sample) -> Inspection:
+        return Dense(self.model).inspect(sample)
+
+    # `dense` lays a mark on a sole, and here the mark is the reference.
+    def refine(self, probe: Sample, reference: Sample, pose: Pose) -> Pose:
+        return Dense(self.model).refine(reference, probe, pose.inverse()).inverse()
+
+    def measure(self, probe: Sample, reference: Sample, pose: Pose | None) -> Mapping[str, float]:
+        return Dense(self.model).measure(reference, probe, pose and pose.inverse())
+
+    def evidence(self, probe: Sample, reference: Sample, pose: Pose | None) -> Arrays:
+        shown = Dense(self.model).evidence(reference, probe, pose and pose.inverse())
+        own, size = probe.picture.pixels.shape, reference.picture.pixels.shape[::-1]
+        # A picture of the reference's size is taken to be in its frame, so none stays in another.
+        return {
+            caption: cv2.warpAffine(pixels, np.array(pose.matrix), size, borderValue=WHITE)
+            if pose and pixels.shape[:2] == own
+            else pixels
+            for caption, pixels in shown.items()
+        }
