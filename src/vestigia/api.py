@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 from vestigia.casework.cases import Case, Cases
 from vestigia.casework.erasing import erase_probe
 from vestigia.casework.history import History
+from vestigia.casework.hits import Hit, HitList, Hits
 from vestigia.casework.markings import Feature, Measurement
 from vestigia.casework.opinions import Opinion
+from vestigia.casework.recorded_pairs import RecordedPairs
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError, first_few
 from vestigia.gallery.collection import Collection, is_gallery
@@ -23,7 +25,7 @@ from vestigia.gallery.results import Progress, SearchResult, no_progress
 from vestigia.gallery.search.comparing import Comparison, compare, compare_with, inspect
 from vestigia.gallery.search.entries import ChangedError
 from vestigia.gallery.search.filters import Where, parse_tests
-from vestigia.gallery.search.linking import Links, link
+from vestigia.gallery.search.linking import Link, Links, link
 from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import SearchOptions
 from vestigia.samples.inputs import Inputs, RecipeInput, collect
@@ -140,11 +142,41 @@ class Gallery(Collection):
         progress: Progress = no_progress,
         **options: Any,
     ) -> Links:
-        """The pairs of enrolled subjects that most likely share a source, best first."""
+        """The pairs of enrolled subjects that most likely share a source, best first.
+
+        A gallery of marks also gives up to `top` groups of scenes.
+        """
         _check_top(top)
         if self.marks:
-            return self.marks.link(parse_tests(where), SearchOptions(options), top, progress)
-        return link(self.snapshot(where), SearchOptions(options), top, progress)
+            links = self.marks.link(parse_tests(where), SearchOptions(options), top, progress)
+        else:
+            links = link(self.snapshot(where), SearchOptions(options), top, progress)
+        return RecordedPairs(self).with_conclusions(links)
+
+    def open_link(self, pair: Link, *, case: str = "") -> PastSearch:
+        """The record of a pair from `link`, with its listed figures, to compare and conclude on."""
+        return RecordedPairs(self).open_link(pair, case)
+
+    def hits(
+        self, *, decided: bool = False, where: Where = None, progress: Progress = no_progress
+    ) -> Hits:
+        """The waiting hits of a gallery of marks, or of a collection that such galleries name.
+
+        `decided` adds the others. `where` tests this gallery's own samples: marks, or shoes.
+        """
+        return HitList(self).list(decided, where, progress)
+
+    def hit(self, id: str) -> Hit:
+        """One hit, whether or not it waits."""
+        return HitList(self).find(id)
+
+    def decide(self, hit: str, status: str, *, examiner: str, reason: str = "") -> Hit:
+        """Make a hit "confirmed", which solves its mark, "dismissed", or "waiting" again."""
+        return HitList(self).decide(hit, status, examiner, reason)
+
+    def open_hit(self, hit: str, *, case: str = "") -> PastSearch:
+        """Its record in the gallery of marks, to compare and conclude on."""
+        return HitList(self).open(hit, case)
 
     def evaluate(
         self,
@@ -175,6 +207,10 @@ class Gallery(Collection):
         from vestigia.evaluation.trials import Probes
 
         probes, asked = Probes.collect(inputs, ppi), SearchOptions(options, exhaustive=True)
+        if self.marks:
+            raise VestigiaError(
+                "a gallery of marks cannot be calibrated, since its scores move with its collection"
+            )
         snapshot = self.snapshot()
         made = calibrate(snapshot, probes, fmr, asked, progress)
         detail = {"fmr": fmr, "threshold": made.threshold, "probes": len(made.trials.counted)}

@@ -21,6 +21,7 @@ from vestigia.cli import (
     editing,
     enrolling,
     evaluating,
+    intelligence,
     maintaining,
     searching,
     serving,
@@ -38,6 +39,7 @@ app.add_typer(demo.commands)
 app.add_typer(enrolling.commands)
 app.add_typer(editing.commands)
 app.add_typer(searching.commands)
+app.add_typer(intelligence.commands)
 app.add_typer(serving.commands)
 app.add_typer(cases.commands)
 app.add_typer(casework.commands)

@@ -7,7 +7,7 @@ import typer
 import vestigia
 from vestigia.cli import options, output
 from vestigia.cli.reporting import case_report_at, save_case_report
-from vestigia.cli.searching import measures, pattern_cells, pose_cells
+from vestigia.cli.searching import measures, pattern_cells
 from vestigia.errors import VestigiaError
 
 commands = typer.Typer()
@@ -52,37 +52,3 @@ def history(
             )
     if past and page:
         save_case_report([past], page)
-
-
-@commands.command()
-def link(
-    gallery: options.GalleryPath,
-    top: Annotated[int, typer.Option(min=1, help="How many pairs to give.")] = 20,
-    where: options.Where = None,
-    upright: options.Upright = False,
-    no_mirror: options.NoMirror = False,
-    option: options.MethodOptions = None,
-    json: options.Json = False,
-) -> None:
-    """List the pairs of enrolled subjects that most likely share a source, such as one sole."""
-    opened = vestigia.Gallery(gallery)
-    with output.progress_bars() as progress:
-        links = opened.link(
-            top=top, where=where, progress=progress, **options.chosen(option, upright, no_mirror)
-        )
-    for note in links.notes:
-        output.say(note)
-    for failure in links.failures:
-        output.say(f"{failure.sample}: {failure.error}")
-    if json:
-        for rank, pair in enumerate(links.pairs, start=1):
-            output.show_json({"rank": rank, **pair.to_json()})
-    else:
-        output.show_table(
-            {"rank": str(rank), "a": p.a.subject, "b": p.b.subject, "score": f"{p.score:.3f}"}
-            | pose_cells(p.pose)
-            for rank, p in enumerate(links.pairs, start=1)
-        )
-        if caution := opened.choice.kind.caution:
-            output.say(caution)
-    output.finish(len(links.pairs), len(links.failures))

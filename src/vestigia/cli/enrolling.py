@@ -41,6 +41,8 @@ def enroll(
         OnClash | None,
         typer.Option(help="If an export or gallery has other samples under IDs that are in use."),
     ] = None,
+    marks: options.Marks = False,
+    references: options.References = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
@@ -62,6 +64,8 @@ def enroll(
                 recipe=recipe,
                 capture=capture,
                 on_clash=on_clash and on_clash.value,
+                marks=marks,
+                references=references,
                 progress=progress,
             )
     except SubjectClash as clash:
@@ -79,6 +83,7 @@ def enroll(
                 "failures": [vars(failure) for failure in failed],
                 "notices": outcome.notices,
                 "same_pattern": [vars(repeat) for repeat in outcome.same_pattern],
+                "hits": outcome.hits,
             }
         )
     else:
@@ -87,8 +92,13 @@ def enroll(
             + (f"; {len(repeated):,} already there" if repeated else "")
             + (f"; {len(failed):,} failed" if failed else "")
             + "."
+            + new_hits(outcome.hits)
         )
     output.finish(len(added) + len(repeated), len(failed))
+
+
+def new_hits(count: int) -> str:
+    return f" {output.counted(range(count), 'new hit')}: see 'vestigia hits'." if count else ""
 
 
 @commands.command("list")

@@ -6,6 +6,7 @@ import typer
 
 import vestigia
 from vestigia.cli import options, output
+from vestigia.cli.enrolling import new_hits
 
 commands = typer.Typer()
 
@@ -43,13 +44,19 @@ def rebuild(
     gallery: options.GalleryPath,
     method: Annotated[str | None, typer.Option(help="Change the gallery to this method.")] = None,
     option: options.MethodOptions = None,
+    marks: options.Marks = False,
+    references: options.References = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Remake the model and every template from the originals."""
     with output.resumable(), output.progress_bars() as progress:
         rebuilt = vestigia.Gallery(gallery, scheduler=scheduler).rebuild(
-            method=method, options=options.chosen(option), progress=progress
+            method=method,
+            options=options.chosen(option),
+            marks=marks,
+            references=references,
+            progress=progress,
         )
     for notice in rebuilt.notices:
         output.say(notice)
@@ -59,4 +66,5 @@ def rebuild(
         output.show(
             f"Rebuilt {output.counted(range(rebuilt.samples), 'sample')} with {rebuilt.method}"
             + (f"; {rebuilt.resumed:,} had been done before." if rebuilt.resumed else ".")
+            + new_hits(rebuilt.hits)
         )

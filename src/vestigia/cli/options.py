@@ -57,6 +57,14 @@ CaseReportPath = Annotated[
     Option("--report", help="Write the case report to this file: a PDF, if its name ends in .pdf."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Marks = Annotated[
+    bool,
+    Option("--marks", help="Make it a gallery of scene marks, to link and to search shoes in."),
+]
+References = Annotated[
+    Path | None,
+    Option(metavar="GALLERY", help="The soles that the marks are judged and searched against."),
+]
 Scheduler = Annotated[
     str | None,
     Option(

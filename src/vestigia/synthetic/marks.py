@@ -12,6 +12,8 @@ from vestigia.synthetic.soles import draw_sole, noise
 PX_PER_MM = 2
 PPI = PX_PER_MM * MM_PER_INCH
 CASE_SOLES = 60
+# Which of some soles, none of them in the collection, left each scene's mark.
+SERIES = (0, 1, 0, 2, 0, 3)
 
 
 def _grey(values: np.ndarray) -> np.ndarray:
@@ -63,3 +65,15 @@ def draw_case(seed: int) -> DrawnSet:
     culprit = random.integers(CASE_SOLES)
     mark = draw_mark(drawings[culprit], random, angle_deg=random.uniform(20, 50))
     return DrawnSet(references, [Sample((Picture(mark, PPI),), "scene-mark", names[culprit])])
+
+
+def draw_series(seed: int) -> DrawnSet:
+    """A shoe taken in custody, and marks from unsolved scenes, several of which it left."""
+    random = np.random.default_rng([seed, 3])
+    soles = [draw_reference(seed + CASE_SOLES + number) for number in range(max(SERIES) + 1)]
+    marks = [draw_mark(soles[sole], random, random.uniform(0, 360)) for sole in SERIES]
+    scenes = [
+        Sample((Picture(mark, PPI),), f"scene-{number}", f"scene-{number}")
+        for number, mark in enumerate(marks, start=1)
+    ]
+    return DrawnSet([Sample((Picture(soles[0], PPI),), "custody-1", "custody-1")], scenes)

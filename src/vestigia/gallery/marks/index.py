@@ -18,16 +18,16 @@ from vestigia.gallery.marks.soles import soles_of
 from vestigia.gallery.marks.standing import now, shoes_of
 from vestigia.gallery.results import Conditions, Entry, Progress, no_progress
 from vestigia.gallery.search.filters import ColumnTest, parse_tests
-from vestigia.gallery.search.linking import Links, check_linkable
+from vestigia.gallery.search.linking import Links, check_linkable, made_in
 from vestigia.gallery.search.listing import UnknownColumnError
 from vestigia.gallery.search.snapshots import Snapshot, Snapshots
 from vestigia.gallery.storage import catalogue
-from vestigia.gallery.storage.mark_tables import Status, StoredHit
+from vestigia.gallery.storage.mark_tables import StoredHit
 from vestigia.gallery.storage.store import Store
 from vestigia.method import Pose, SearchOptions
 from vestigia.samples.source import SampleSource
 
-__all__ = ["MarkIndex", "Status", "StoredHit"]
+__all__ = ["MarkIndex", "StoredHit"]
 
 # A mark is solved once a hit on it is confirmed, or by passing this.
 SOLVED = "solved=yes"
@@ -79,15 +79,11 @@ class MarkIndex:
         solved = self.solved() if found else ()
         return sum(hit.mark not in solved for hit in found)
 
-    def passing(self, tests: Sequence[ColumnTest]) -> tuple[np.ndarray, tuple[str, ...]]:
-        """The IDs of the marks that pass, and what a user must know of the tests."""
-        return self._snapshots.passing(tests)
-
     def solved(self) -> set[int]:
         with self._store.reading() as tables:
             solved = {hit.mark for hit in tables.marks.confirmed()}
         with suppress(UnknownColumnError):
-            solved.update(self.passing(parse_tests(SOLVED))[0].tolist())
+            solved.update(self._snapshots.passing(parse_tests(SOLVED)).tolist())
         return solved
 
     def snapshot(self, where: Sequence[ColumnTest], progress: Progress) -> Snapshot:
@@ -124,8 +120,7 @@ class MarkIndex:
         if where:
             rows = np.flatnonzero(np.isin(marks.searcher.entries.ids, chosen.searcher.entries.ids))
             neighbours = neighbours.among(rows, top, progress)
-        found = links(neighbours, collection, top)
-        return replace(found, notes=chosen.notes, conditions=chosen.conditions(options))
+        return made_in(links(neighbours, collection, top), chosen, options)
 
     def hits(self, id: str | None = None) -> list[tuple[StoredHit, Entry, Entry | None]]:
         """As stored, or just one. Each with its mark, and its shoe unless that has been removed."""
@@ -135,7 +130,7 @@ class MarkIndex:
         shoes = shoes_of(hits, theirs.store) if hits and (theirs := self._collection()) else {}
         return [(hit, marks[hit.mark], shoes.get(hit.id)) for hit in hits]
 
-    def decide(self, hit: StoredHit, status: Status, examiner: str, detail: dict[str, Any]) -> None:
+    def decide(self, hit: StoredHit, status: str, examiner: str, detail: dict[str, Any]) -> None:
         """With its event in the history, and only if no one else has decided it meanwhile."""
         who = ("", "") if status == "waiting" else (examiner, now())
         with catalogue.transaction(self.folder, write=True) as tables:

@@ -42,6 +42,7 @@ class Link:
     pattern: Pattern | None = None
     search: str | None = None  # The ID of its record, if an examiner has concluded on it
     finding: str | None = None
+    conditions: Conditions | None = field(default=None, repr=False)
 
     @property
     def foot(self) -> Foot | None:
@@ -82,7 +83,12 @@ class Links:
     failures: list[Failure] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     groups: list[Group] = field(default_factory=list)  # In a gallery of marks, by their best pairs
-    conditions: Conditions | None = field(default=None, repr=False)
+
+
+def made_in(links: Links, snapshot: Snapshot, options: SearchOptions) -> Links:
+    conditions = snapshot.conditions(options)
+    pairs = [replace(pair, conditions=conditions) for pair in links.pairs]
+    return replace(links, pairs=pairs, notes=snapshot.notes)
 
 
 def check_linkable(snapshot: Snapshot) -> None:
@@ -116,4 +122,4 @@ def link(snapshot: Snapshot, options: SearchOptions, top: int, progress: Progres
             if len(pair) == 2 and (pair not in best or found.score > best[pair].score):
                 best[pair] = Link(entry, found.entry, found.score, found.pose)
         best = dict(heapq.nlargest(top, best.items(), key=lambda item: item[1].score))
-    return Links(list(best.values()), failures, snapshot.notes, [], snapshot.conditions(options))
+    return made_in(Links(list(best.values()), failures), snapshot, options)

@@ -114,11 +114,10 @@ class Snapshots:
         with self.store.reading() as tables:
             return self._narrowed(tables, whole, tuple(where)) if where else whole
 
-    def passing(self, where: Sequence[ColumnTest]) -> tuple[np.ndarray, tuple[str, ...]]:
-        """The IDs that pass, and what a user must know of the tests."""
+    def passing(self, where: Sequence[ColumnTest]) -> np.ndarray:
+        """The IDs of the samples that pass."""
         with self.store.reading() as tables:
-            passes, notes = self.listing(tables).passing(tables.samples, where)
-        return np.flatnonzero(passes), notes
+            return np.flatnonzero(self.listing(tables).passing(tables.samples, where)[0])
 
     def listing(self, tables: Tables) -> Listing:
         state = self.store.state_in(tables)

@@ -8,7 +8,6 @@ import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Literal
 
 from vestigia.gallery.storage.files import DamagedError
 from vestigia.gallery.storage.samples import AMONG
@@ -28,7 +27,6 @@ TABLES = (
     # In a collection: where the galleries of marks that name it lie, as JSON.
     "CREATE TABLE IF NOT EXISTS watchers (place TEXT PRIMARY KEY)",
 )
-Status = Literal["waiting", "confirmed", "dismissed"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class StoredHit:
     content: str
     score: float
     found: str
-    status: Status = "waiting"
+    status: str = "waiting"
     examiner: str = ""
     decided: str = ""
 
