@@ -124,6 +124,16 @@ def known_marks(folder, _files):
     _sheet(folder / "known-marks.csv", "path subject ppi capture floor", rows)
 
 
+@makes("scenes.csv", "custody.png")
+def scenes(folder, _files):
+    rows = []
+    for number, subject in enumerate(["00050", "00041", "00050"]):
+        _save(folder / (image := f"scenes/{number}.png"), _mark(subject, number), marks.PPI)
+        rows.append([image, f"scene-{number}", "north", f"2026-03-0{number + 1}"])
+    _sheet(folder / "scenes.csv", "path subject area date", rows)
+    _save(folder / "custody.png", _sole("00050"), marks.PPI)
+
+
 @makes("corrections.csv")
 def corrections(folder, _files):
     _sheet(folder / "corrections.csv", "subject brand", [["00041", "Acme"]])

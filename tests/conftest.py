@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from rigs import toy
-from vestigia import registry
+from vestigia import Gallery, registry
 from vestigia.cli import main
 
 
@@ -57,3 +58,18 @@ def cli(capsys):
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def first_unit(tmp_path_factory):
+    from rigs import scenes
+
+    scenes.make_unit(folder := tmp_path_factory.mktemp("unit"))
+    return folder
+
+
+@pytest.fixture
+def unit(first_unit, tmp_path):
+    """A collection, and a gallery of marks that names it, as `rigs.scenes` has them."""
+    folder = shutil.copytree(first_unit, tmp_path / "unit")
+    return Gallery(folder / "soles"), Gallery(folder / "marks")

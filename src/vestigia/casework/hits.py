@@ -38,7 +38,9 @@ class Hit:
 
     def to_json(self) -> dict[str, Any]:
         def named(entry: Entry | None) -> dict[str, Any] | None:
-            return {n: getattr(entry, n) for n in ("subject", "sample", "columns")} if entry else None
+            return (
+                {n: getattr(entry, n) for n in ("subject", "sample", "columns")} if entry else None
+            )
 
         said = {"mark": named(self.mark), "shoe": named(self.shoe), "gallery": str(self.gallery)}
         return {

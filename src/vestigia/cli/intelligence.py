@@ -46,7 +46,9 @@ def link(
     for failure in links.failures:
         output.say(f"{failure.sample}: {failure.error}")
     if json:
-        lines = [g.to_json() for g in links.groups] if groups else [p.to_json() for p in links.pairs]
+        lines = (
+            [g.to_json() for g in links.groups] if groups else [p.to_json() for p in links.pairs]
+        )
         for number, line in enumerate(lines, start=1):
             output.show_json({"group" if groups else "rank": number, **line})
     else:

@@ -21,16 +21,22 @@ STAGE = "Linking the marks"
 NEAREST = 24
 # A mark is linked again whenever the gallery has doubled, until its figures rest on this many.
 ENOUGH_MARKS = 256
-NEIGHBOURS = np.dtype(
-    [
-        ("stamp", "<u4"),  # Of its template and the gallery's model
-        ("sole", "<u4"),  # The serial number that led its profile
-        ("sums", "<f8", 3),
-        ("ids", "<u4", NEAREST),  # 0 where there is none
-        ("stamps", "<u4", NEAREST),
-        ("direct", "<f4", NEAREST),
-    ]
-)
+
+
+def neighbours_type(count: int) -> np.dtype:
+    return np.dtype(
+        [
+            ("stamp", "<u4"),  # Of its template and the gallery's model
+            ("sole", "<u4"),  # The serial number that led its profile
+            ("sums", "<f8", (3,)),
+            ("ids", "<u4", (count,)),  # 0 where there is none
+            ("stamps", "<u4", (count,)),
+            ("direct", "<f4", (count,)),
+        ]
+    )
+
+
+NEIGHBOURS = neighbours_type(NEAREST)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -46,18 +45,23 @@ class Place:
         return cls(other.state().settings["id"], relative, absolute)
 
     def find(self, seen_from: Path) -> Store | None:
-        """Two folders that were moved or copied together stay a pair. One may be renamed."""
+        """Two folders that were moved or copied together stay a pair. Either may be renamed."""
         near = Path(os.path.normpath(seen_from.resolve() / self.relative))
-        for folder in chain([near, Path(self.absolute)], _renamed(near)):
-            with suppress(VestigiaError, OSError):
-                if (store := Store(folder)).state().settings["id"] == self.id:
-                    return store
+        return self._at(near) or self._beside(near) or self._at(Path(self.absolute))
+
+    def _at(self, folder: Path) -> Store | None:
+        """Looking changes no other gallery, whatever its format."""
+        with suppress(VestigiaError, OSError):
+            if Store(folder, migrate=False).state().settings["id"] == self.id:
+                return Store(folder)
         return None
 
-
-def _renamed(folder: Path) -> Iterator[Path]:
-    with suppress(OSError):
-        yield from sorted(file.parent for file in folder.parent.glob(f"*/{catalogue.FILE_NAME}"))
+    def _beside(self, folder: Path) -> Store | None:
+        """Of two, one would be a backup that misses every later enrolment, so neither is taken."""
+        with suppress(OSError):
+            found = list(filter(None, map(self._at, folder.parent.glob("*/"))))
+            return found[0] if len(found) == 1 else None
+        return None
 
 
 def named_collection(marks: Store) -> Place | None:

@@ -80,6 +80,7 @@ def _check(store: Store, progress: Progress, head: str | None) -> Checked:
         state = store.state_in(tables)
         segments, entries = store.segments_in(tables, state), tables.samples.everything()
         _verify_agreement(tables, state, segments, entries)
+        tables.marks.hits()
         problems = [
             *_array_problems(store, state, segments, intact[store.arrays]),
             *_original_problems(store, entries, intact[store.originals]),
