@@ -1,4 +1,4 @@
-"""A small unit's galleries, all simulated: a collection of soles, and marks from unsolved scenes."""
+"""A unit's galleries, all simulated: a collection of soles, and marks from unsolved scenes."""
 
 from functools import cache
 
