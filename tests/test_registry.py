@@ -11,7 +11,7 @@ def test_another_package_adds_a_method_through_an_entry_point(tmp_path, monkeypa
     (package / "entry_points.txt").write_text("[vestigia.methods]\nvein.mine = rigs.toy:Plain\n")
     monkeypatch.syspath_prepend(tmp_path)
     assert registry.choose("vein", "mine").method is toy.Plain
-    with pytest.raises(VestigiaError, match=r"choose from dense, scri, sift$"):
+    with pytest.raises(VestigiaError, match=r"choose from dense, marks, scri, sift$"):
         registry.choose("shoeprint", "mine")
 
 

@@ -118,7 +118,7 @@ class HitList:
             raise VestigiaError(f"{hit.examiner} has {hit.status} hit {hit.id}; reopen it first")
         detail = {
             "hit": hit.id,
-            "status": status,
+            "now": status,
             "mark": hit.mark.subject,
             "shoe": hit.shoe and hit.shoe.subject,
             "examiner": examiner,

@@ -35,6 +35,12 @@ class Event:
             return f"{case}{what}{about}, by {detail['examiner']}{_reason(detail)}"
         if self.action == "case":
             return f"{case}now {detail['state']}, by {detail['examiner']}{_reason(detail)}"
+        if self.action == "hit":
+            shoe, what = (
+                detail.get("shoe", "a removed shoe"),
+                detail["now"].replace("waiting", "reopened"),
+            )
+            return f"{shoe} on {detail['mark']}: {what} by {detail['examiner']}{_reason(detail)}"
         if self.action == "filing":
             return f"{detail['probe']}: from {_value(detail['from'])} to {_value(detail['case'])}"
         if self.action == "edit":

@@ -10,14 +10,14 @@ from vestigia.numerics.geometry import shift
 from vestigia.options import MIRROR
 from vestigia.samples.capture import is_reversed
 from vestigia.samples.sample import Sample
-from vestigia.shoeprint.dense.hypotheses import Part, mark_parts
+from vestigia.shoeprint.dense.hypotheses import Part
 from vestigia.shoeprint.dense.lead import LEAST_DETAIL
-from vestigia.shoeprint.dense.locating import locate
 from vestigia.shoeprint.dense.method import Dense
 from vestigia.shoeprint.dense.template import fit_whitening, render_sole
+from vestigia.shoeprint.marks.readings import every_reading
 from vestigia.shoeprint.marks.search import Shoe, close_fits, strong_score
 from vestigia.shoeprint.marks.template import StoredMark, packed
-from vestigia.shoeprint.preprocess.mark import read_mark
+from vestigia.shoeprint.preprocess.mark import read_marks
 from vestigia.templates import Arrays, References
 
 # The model is fitted on vectors with this share of their mark's highest weight.
@@ -39,9 +39,8 @@ class Marks(Method):
         return Dense.networks()
 
     def describe(self, sample: Sample) -> Arrays:
-        mark, config = read_mark(sample.picture), Dense.config
-        parts = mark_parts(mark, locate(mark, False, config), False, config)
-        return packed(parts, is_reversed(sample.picture.capture))
+        (mark,) = read_marks(Sample((sample.picture,)))
+        return packed(every_reading(mark), is_reversed(sample.picture.capture))
 
     def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
         parts = [StoredMark(each).part(0) for each in features]
