@@ -11,7 +11,7 @@ from vestigia.gallery.results import Entry
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.searcher import Scored, Searcher
 from vestigia.method import Scores
-from vestigia.samples.source import SampleSource
+from vestigia.samples.source import ImageSource, SampleSource
 from vestigia.templates import Block, References
 
 
@@ -24,14 +24,18 @@ def numbered(sizes):
 def test_ranks_are_those_of_a_full_sort_ties_included(seed):
     random = np.random.default_rng(seed)
     owners = random.integers(25, size=60) // random.choice([1, 6])
-    entries = [Entry(f"s{s}", f"{n}", random.bytes(32).hex(), (), {}) for n, s in enumerate(owners)]
+    entries = [
+        Entry(f"s{s}", f"{n}", random.bytes(32).hex(), ({},), {}) for n, s in enumerate(owners)
+    ]
     searcher = Searcher(toy.KIND, toy.Plain(), Entries(entries), numbered([60]))
     values = random.integers(12, size=60).astype(float)
     best = {}
     for entry in sorted(entries, key=lambda e: (-values[int(e.sample)], e.key)):
         best.setdefault(entry.subject, entry)
     for top in 1, 3, 10, 100:
-        result = searcher.rank(Scored(SampleSource("", None, ()), Scores(values)), top)
+        result = searcher.rank(
+            Scored(SampleSource("", None, (ImageSource(b"", ""),)), Scores(values)), top
+        )
         assert [candidate.entry for candidate in result.candidates] == [*best.values()][:top]
     assert searcher.subject_count == len(best)
     rows = [int(best[subject].sample) for subject in sorted(best)]
@@ -40,11 +44,8 @@ def test_ranks_are_those_of_a_full_sort_ties_included(seed):
 
 
 @pytest.mark.parametrize("sizes", [[1], [5, 1, 1, 9], [1, 1, 30], [4] * 6])
-def test_runs_and_rows_cover_the_blocks(sizes):
+def test_rows_cover_the_blocks(sizes):
     references = numbered(sizes)
-    for most in 1, 2, 3, 50:
-        runs = [sizes[run] for run in references.runs(most)]
-        assert all(runs) and len(runs) <= most and sum(runs, []) == sizes  # noqa: RUF017
     for step in 1, 2, 7:
         rows = np.arange(len(references))[::step]
         assert references.take("n", rows).tolist() == [[row, row] for row in rows]

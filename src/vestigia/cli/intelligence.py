@@ -1,7 +1,6 @@
 """Commands that join scenes to each other and to shoes."""
 
 import getpass
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
