@@ -4,6 +4,8 @@ import builtins
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from vestigia.casework.cases import Case, Cases
@@ -75,6 +77,7 @@ class Gallery(Collection):
         ppi: float | None = None,
         recipe: RecipeInput | None = None,
         capture: str | None = None,
+        each_mark: bool = False,
         record: bool = False,
         case: str = "",
         progress: Progress = no_progress,
@@ -83,12 +86,17 @@ class Gallery(Collection):
         """One result for each probe, in input order. A probe that failed has an `error`.
 
         Only references that pass every test of `where` are searched. `record`, or a `case`, adds
-        each search to the history, with a copy of its probe.
+        each search to the history, with a copy of its probe. With `each_mark`, a photograph of
+        several shoe marks gives a result for each.
         """
         case = Cases([self]).open_number(case)
         sources = collect(inputs, ppi=ppi, recipe=recipe, capture=capture)
         asked = SearchOptions(options)
-        results = list(self.search_each(sources, asked, top=top, where=where, progress=progress))
+        results = list(
+            self.search_each(
+                sources, asked, top=top, where=where, each_mark=each_mark, progress=progress
+            )
+        )
         if record or case:
             History(self).add_searches([each for each in results if not each.error], case=case)
         return results
@@ -102,6 +110,7 @@ class Gallery(Collection):
         where: Where = None,
         ppi: float | None = None,
         subject: str | None = None,
+        each_mark: bool = False,
         progress: Progress = no_progress,
     ) -> Iterator[SearchResult]:
         """`search`, yielding each result when it is ready. `subject` leaves out all the others."""
@@ -114,10 +123,10 @@ class Gallery(Collection):
                 if subject is not None:
                     snapshot = snapshot.of_subject(canonical(subject))
                 progress("Searching", done, len(sources))
-                for result in _results(snapshot, sources[done:], options):
+                for results in _by_probe(snapshot, sources[done:], options, each_mark):
                     done += 1
                     progress("Searching", done, len(sources))
-                    yield result
+                    yield from results
                 return
             except ChangedError:
                 continue  # The remaining probes are searched in the gallery as it is now.
@@ -291,6 +300,22 @@ class Gallery(Collection):
 def _check_top(top: int) -> None:
     if top < 1:
         raise VestigiaError(f"top must be 1 or more, not {top}")
+
+
+def _by_probe(
+    snapshot: Snapshot, sources: Sequence[SampleSource], options: SearchOptions, each_mark: bool
+) -> Iterator[list[SearchResult]]:
+    """A probe's recipe may set options that the search leaves open."""
+    for kept, run in groupby(sources, lambda source: source.searching):
+        search = partial(
+            _results, snapshot, options=replace(options, chosen={**kept, **options.chosen})
+        )
+        if each_mark:
+            from vestigia.gallery.search.each_mark import search_each_mark
+
+            yield from (search_each_mark(snapshot.searcher.kind, each, search) for each in run)
+        else:
+            yield from ([result] for result in search(list(run)))
 
 
 def _results(

@@ -81,6 +81,14 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
+class Region:
+    """Where one trace lies in a picture that may show several."""
+
+    outline: np.ndarray  # Its corners (x, y)
+    parts: tuple["Region", ...] = ()  # If it may itself be two
+
+
+@dataclass(frozen=True, eq=False)
 class Inspection:
     stages: Arrays  # Name to 8-bit grey or RGB picture, in order
     facts: Mapping[str, Any] = field(default_factory=dict)  # Plain JSON values
@@ -241,6 +249,8 @@ class Kind:
     shows_a_person: bool = False
     # A `Develop`, if the kind does more to a decoded picture than apply its recipe.
     develop: str | None = None
+    # A function from a picture to a `Region` for each trace, if one picture can show several.
+    separate: str | None = None
 
     def load(self, source: SampleSource) -> Sample:
         """The sample as this kind's methods see it."""

@@ -27,6 +27,10 @@ def search(
     ppi: options.Ppi = None,
     recipe: options.RecipePath = None,
     capture: options.Capture = None,
+    each_mark: Annotated[
+        bool,
+        typer.Option("--each-mark", help="Find every shoe mark in a picture, and search each."),
+    ] = False,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
     option: options.MethodOptions = None,
@@ -56,7 +60,9 @@ def search(
         output.say(line)
     asked = SearchOptions(options.chosen(option, upright, no_mirror))
     with output.progress_bars() as progress:
-        for result in opened.search_each(sources, asked, top=top, where=where, progress=progress):
+        for result in opened.search_each(
+            sources, asked, top=top, where=where, each_mark=each_mark, progress=progress
+        ):
             results.append(result)
             _show_result(result, json)
     failed = sum(result.error is not None for result in results)
@@ -95,6 +101,9 @@ def _show_result(result: "SearchResult", json: bool) -> None:
     elif not result.error:
         scale = f" ({result.ppi:g} ppi, {result.scale_source})" if result.ppi else ""
         output.show(result.probe + scale)
+        if result.mark:
+            x, y = (sum(axis) / len(axis) for axis in zip(*result.mark.outline, strict=True))
+            output.show(f"Its middle is {x:.0f} pixels from the left and {y:.0f} from the top.")
         for number, mark in enumerate(result.candidates[0].marks, start=1):
             output.show(f"Mark {number}: {mark.image}")
         if result.lead:
@@ -147,6 +156,10 @@ def compare(
     gallery: Annotated[Path | None, typer.Option(help="Use this gallery's model.")] = None,
     method: options.MethodName = None,
     ppi: options.Ppi = None,
+    capture: options.Capture = None,
+    reference_capture: Annotated[
+        str | None, typer.Option(metavar="HOW", help="As --capture, which is of A, but of B.")
+    ] = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
     option: options.MethodOptions = None,
@@ -154,12 +167,15 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Score one probe against one reference."""
+    from vestigia.samples.inputs import collect_one
+
     page, chosen = report_at(report, [a, b]), options.chosen(option, upright, no_mirror)
+    pair = collect_one(a, capture=capture), collect_one(b, capture=reference_capture)
     if gallery:
         opened = vestigia.Gallery(gallery, kind, method)
-        comparison = opened.compare(a, b, ppi=ppi, **chosen)
+        comparison = opened.compare(*pair, ppi=ppi, **chosen)
     else:
-        comparison = vestigia.compare(a, b, kind=kind, method=method, ppi=ppi, options=chosen)
+        comparison = vestigia.compare(*pair, kind=kind, method=method, ppi=ppi, options=chosen)
     if json:
         output.show_json(comparison.to_json())
     else:

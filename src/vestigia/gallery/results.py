@@ -169,6 +169,15 @@ class Conditions:
 
 
 @dataclass(frozen=True)
+class MarkFound:
+    """One of several marks in a photograph."""
+
+    photograph: str
+    number: int  # From 1, the clearest first
+    outline: tuple[tuple[float, float], ...]  # Its corners in the upright photograph
+
+
+@dataclass(frozen=True)
 class SearchResult:
     source: SampleSource = field(repr=False)
     probe: str
@@ -179,6 +188,7 @@ class SearchResult:
     error: str | None = None
     conditions: Conditions | None = field(default=None, repr=False)
     lead: Lead | None = None  # None for a method that cannot say
+    mark: MarkFound | None = None  # If it is for one of several that were searched one by one
 
     def to_json(self) -> dict[str, Any]:
         if self.error:
@@ -189,4 +199,5 @@ class SearchResult:
             "scale": {"ppi": self.ppi, "source": self.scale_source},
             "notes": list(self.notes),
             **({"lead": self.lead} if self.lead else {}),
+            **({"mark": asdict(self.mark)} if self.mark else {}),
         }

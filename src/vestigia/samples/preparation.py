@@ -44,17 +44,17 @@ def recipe_scale(recipe: Recipe) -> tuple[float | None, str]:
     """Its ppi, if it has one, and where that comes from."""
     flatten, ppi = _rectification(recipe.rectangle) if recipe.rectangle else (np.eye(3), None)
     if ruler := recipe.ruler:
-        ends = _mapped(ruler.points, flatten)
+        ends = mapped(ruler.points, flatten)
         ppi = math.dist(*ends) / ruler.length_mm * MM_PER_INCH
         return ppi, "ruler, read automatically" if ruler.automatic else "ruler"
     return (recipe.ppi, "given") if recipe.ppi or not ppi else (ppi, "rectangle")
 
 
-def _mapped(points: Sequence[Point], matrix: np.ndarray) -> np.ndarray:
-    mapped = np.column_stack([points, np.ones(len(points))]) @ matrix.T
-    if mapped[:, 2].min() <= 0:
+def mapped(points: Sequence[Point] | np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    seen = np.column_stack([points, np.ones(len(points))]) @ matrix.T
+    if seen[:, 2].min() <= 0:
         raise InputError("the recipe has a point beyond the horizon of its perspective")
-    return mapped[:, :2] / mapped[:, 2:]
+    return seen[:, :2] / seen[:, 2:]
 
 
 def lay_out(recipe: Recipe, size: tuple[int, int]) -> Layout:
@@ -69,7 +69,7 @@ def lay_out(recipe: Recipe, size: tuple[int, int]) -> Layout:
     box = bounds = _bounds(matrix, size)
     crops: list[Sequence[float]] = [recipe.crop] if recipe.crop else []
     if recipe.outline:
-        outline = _mapped(recipe.outline, matrix)
+        outline = mapped(recipe.outline, matrix)
         crops.append([*outline.min(axis=0), *outline.max(axis=0)])
     for crop in crops:
         left, top, right, bottom = map(round, crop)
@@ -97,7 +97,8 @@ def prepare(picture: Picture, recipe: Recipe) -> Picture:
     if layout.ppi is not None:
         picture = replace(picture, ppi=layout.ppi, scale_source=layout.scale_source, notes=())
     if recipe.rectangle or recipe.angle_deg or recipe.crop or recipe.outline:
-        picture = replace(picture, framed=None)
+        placement = shift(-layout.box[0], -layout.box[1]) @ layout.matrix
+        picture = replace(picture, framed=None, placement=placement)
     picture = _coloured(replace(picture, pixels=pixels, mask=mask, colour=colour), recipe)
     counted = None if mask is None else mask.view(np.uint8)
     darkest, lightest = cv2.minMaxLoc(picture.pixels, counted)[:2]

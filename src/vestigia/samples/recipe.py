@@ -104,10 +104,10 @@ class Mix(_Step):
 
 
 class Searching(_Step):
-    """The poses that a search of this photograph keeps to."""
+    """The poses that a search of this photograph keeps to, unless the search says otherwise."""
 
-    upright: bool = False
-    mirror: bool = True
+    upright: bool | None = None
+    mirror: bool | None = None
 
 
 class Viewing(_Step):

@@ -13,6 +13,8 @@ RULER_FOUND, CHEQUERS_FOUND = "ruler, unconfirmed", "chequered scale, unconfirme
 TAGS = (TAG, RESIZED_TAG)
 DOUBTED = (*TAGS, CHEQUERS_FOUND)
 UNCONFIRMED = (*DOUBTED, RULER_FOUND)
+# The source of a scale that a search put in place of the picture's own. It is only approximate.
+BEST_FIT = "best fit"
 
 
 Weights = tuple[float, float, float]
@@ -42,6 +44,7 @@ class Picture:
     mix: Weights | None = None  # Of red, green and blue in `pixels`, if they are not plain grey
     other_mix: OtherMix | None = None
     framed: np.ndarray | None = None  # The corners (x, y) of what an L-shaped scale lies round
+    placement: np.ndarray | None = None  # From the photograph to these pixels, after a recipe
 
     @property
     def px_per_mm(self) -> float | None:

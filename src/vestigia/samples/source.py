@@ -120,6 +120,11 @@ class SampleSource:
         return Sample(tuple(pictures), self.id, self.subject)
 
     @property
+    def searching(self) -> Mapping[str, Any]:
+        """The search options that its first image's recipe holds."""
+        return next((image.recipe or {} for image in self.images), {}).get("searching", {})
+
+    @property
     def default_subject(self) -> str:
         """The subject to enrol under when none is given: the sample's ID, or its file's stem."""
         if self.images[0].label != self.id:

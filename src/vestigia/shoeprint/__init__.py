@@ -15,4 +15,5 @@ KIND = Kind(
     plausible_mm=(60, 620),
     caution="These are candidates for an examiner to compare, not an identification.",
     develop="vestigia.shoeprint.developing:develop",
+    separate="vestigia.shoeprint.dense.separating:find_marks",
 )

@@ -5,12 +5,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vestigia.numerics.geometry import similarity
 from vestigia.samples.colour import LUMA
 from vestigia.samples.mixing import mixed, rounded, with_mix
 from vestigia.samples.sample import DOUBTED, OtherMix, Picture
 from vestigia.shoeprint.dense.config import CONFIG
-from vestigia.shoeprint.dense.rendering import Canvas, evened, render
+from vestigia.shoeprint.dense.rendering import render_whole
 from vestigia.shoeprint.dense.scale import guessed_zoom
 from vestigia.shoeprint.preprocess.image import PX_PER_MM, NormalisedImage, at_size
 
@@ -23,9 +22,9 @@ FAINTEST_LEVELS = 0.7
 # One that correlates more than this with an earlier one shows nothing new.
 ALIKE = 0.8
 # Grey has the finest detail and least noise, so a mix must show this many times its tread.
-LEAD = 1.25
-# A patterned floor can pass for tread. Unless one shows this many times more, a search tries both.
-RIVALLED = 3
+LEAD = 2
+# A patterned floor can pass for tread. Between these leads, a search may try both.
+RIVALLED = 0.33, 5
 # Red less green, and blue less green: the differences that brightness does not change.
 HUES = np.array([[1, -1, 0], [0, -1, 1]], float)
 
@@ -50,7 +49,7 @@ def with_clearest_mix(picture: Picture) -> Picture:
         rounded(mixes[np.argmax(shown)]),
     )
     chosen = with_mix(picture, weights) if lead > LEAD else picture
-    if not 1 / RIVALLED <= lead <= RIVALLED:
+    if not RIVALLED[0] <= lead <= RIVALLED[1]:
         return chosen
     return replace(chosen, other_mix=OtherMix(picture.pixels, None if lead > LEAD else weights))
 
@@ -89,7 +88,5 @@ def _distinct_mixes(colour: np.ndarray, usable: np.ndarray) -> list[np.ndarray]:
 
 
 def _tread_shown(pixels: np.ndarray, usable: np.ndarray) -> float:
-    image = NormalisedImage(pixels, usable, np.eye(3))
-    corners = np.array([(0, 0), pixels.shape[::-1]])
-    features = render(evened(image), Canvas.showing(corners, similarity(), image)).features
+    features = render_whole(NormalisedImage(pixels, usable, np.eye(3))).features
     return float(features.importance(CONFIG).sum())

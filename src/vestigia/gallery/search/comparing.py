@@ -14,7 +14,7 @@ from vestigia.gallery.identity import identify
 from vestigia.gallery.results import Candidate, SearchResult
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
-from vestigia.gallery.search.reading import as_scored, reading_of
+from vestigia.gallery.search.reading import as_scored, as_searched, reading_of
 from vestigia.gallery.search.searcher import NO_EVIDENCE, Searcher
 from vestigia.method import Inspection, Kind, Method, SearchOptions
 from vestigia.numerics.threads import parallel_map, single_threaded_blas
@@ -100,6 +100,7 @@ def compare_with(
     first, reading = seen.pictures[0], reading_of(seen, scores)
     if (amended := as_scored(probe, scores)) is not probe:
         probe, seen = amended, kind.load(amended)
+    seen = as_searched(seen, reading.scale_source)
     (found,), on_feet = with_feet(searcher.candidates(scores, 1, probe), first.capture)
     notes = reading.notes + scores.notes + on_feet
     notes += (f"There is {NO_EVIDENCE}.",) * (found.score == method.no_evidence_score)

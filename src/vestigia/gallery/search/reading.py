@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from vestigia.method import Findings, Scores
 from vestigia.samples.mixing import mix_note
-from vestigia.samples.sample import Picture, Sample
+from vestigia.samples.sample import BEST_FIT, Picture, Sample
 from vestigia.samples.source import ImageSource, SampleSource
 
 
@@ -28,6 +28,14 @@ def reading_of(sample: Sample, scores: Scores) -> Reading:
 def _notes(picture: Picture, found: Findings) -> tuple[str, ...]:
     mix = picture.other_mix.weights if picture.other_mix and found.steps else picture.mix
     return *picture.notes, *found.notes, *([mix_note(mix)] if mix else [])
+
+
+def as_searched(sample: Sample, scale_source: str) -> Sample:
+    """Without a scale that the search overruled, lest a size be measured by it."""
+    if scale_source != BEST_FIT:
+        return sample
+    first, *others = sample.pictures
+    return replace(sample, pictures=(replace(first, ppi=None, scale_source="unknown"), *others))
 
 
 def as_scored(source: SampleSource, scores: Scores) -> SampleSource:

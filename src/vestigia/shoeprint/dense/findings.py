@@ -6,13 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from vestigia.method import Findings
-from vestigia.samples.sample import CHEQUERS_FOUND, MM_PER_INCH, RULER_FOUND, TAGS, Picture
+from vestigia.samples.sample import (
+    BEST_FIT,
+    CHEQUERS_FOUND,
+    MM_PER_INCH,
+    RULER_FOUND,
+    TAGS,
+    Picture,
+)
 from vestigia.shoeprint.dense.network import NETWORK
+from vestigia.shoeprint.dense.separating import seems_several
 from vestigia.shoeprint.dense.trials import Trial
 from vestigia.shoeprint.preprocess.image import PX_PER_MM
 from vestigia.shoeprint.preprocess.mark import Mark
 
-BEST_FIT = "best fit"
 # Another size of one shoe fits at a scale that differs by less than this factor.
 SHOE_SIZES = 1.13
 
@@ -23,6 +30,10 @@ OVER_SIZES = (
 OVERRULED = (
     "{claim} {ppi:g} ppi, but the mark fits better at about {best:g} ppi, so it was searched "
     "over sizes. Check the scale."
+)
+SEVERAL = (
+    "There seem to be several marks in the picture, and they were searched as one. "
+    "To search each of them, use --each-mark."
 )
 CLAIMS = {RULER_FOUND: "A ruler reads", CHEQUERS_FOUND: "A chequered scale reads"}
 
@@ -37,6 +48,8 @@ def findings(mark: Mark, trial: Trial, best_ppi: float) -> Findings:
     """`mark` is as it was given, and `best_ppi` the scale at which its first candidate fits."""
     given, used = mark.misscaled or mark.picture, trial.mark.picture
     found = _on_scale(given, trial, float(f"{best_ppi:.3g}"))
+    if seems_several(trial.tread):
+        found = replace(found, notes=(*found.notes, SEVERAL))
     if used.other_mix is not given.other_mix:
         return replace(found, steps={"colour": {"weights": list(used.mix)} if used.mix else "grey"})
     return found

@@ -63,3 +63,9 @@ def render(even: NormalisedImage, canvas: Canvas) -> Rendering:
     size = [NETWORK.input_side(side) for side in canvas.shape[::-1]]
     pixels = canvas.warp(even, NETWORK.stride_px * NETWORK.enlargement, size, cv2.INTER_CUBIC)
     return Rendering(canvas, even, NETWORK(pixels, canvas.shape))
+
+
+def render_whole(image: NormalisedImage) -> Rendering:
+    """All of an image that is at the working scale, as it lies."""
+    corners = np.array([(0, 0), image.pixels.shape[::-1]])
+    return render(evened(image), Canvas.showing(corners, np.eye(3), image))

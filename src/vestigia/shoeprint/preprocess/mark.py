@@ -73,7 +73,7 @@ def part_of(mark: Mark, outline: np.ndarray) -> Mark | None:
     return replace(mark, image=image, corners=corners, box=tightest_box(corners))
 
 
-def _read_despite_scale(picture: Picture) -> Mark:
+def read_despite_scale(picture: Picture) -> Mark:
     if is_of_a_likely_size(picture):
         return read_mark(picture)
     return replace(read_mark(replace(picture, ppi=None)), misscaled=picture)
@@ -84,7 +84,7 @@ def read_marks(sample: Sample) -> list[Mark]:
     marks = []
     for number, picture in enumerate(sample.pictures, start=1):
         try:
-            marks.append(_read_despite_scale(picture))
+            marks.append(read_despite_scale(picture))
         except InputError as error:
             if len(sample.pictures) == 1:
                 raise
