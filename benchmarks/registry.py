@@ -60,6 +60,7 @@ _ALL = [
     Benchmark("interfaces", quick="--quick", real_data=False),
     Benchmark("samples.ruler", quick="speed"),
     Benchmark("shoeprint.accuracy", quick="published"),
+    Benchmark("shoeprint.capture", quick="real"),
     Benchmark("shoeprint.enrolment", quick="--quick"),
     Benchmark("shoeprint.kernels", quick=""),
     Benchmark("shoeprint.linking"),

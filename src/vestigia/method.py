@@ -157,6 +157,10 @@ class Method(ABC):
     def describe(self, sample: Sample) -> Arrays:
         """The features of a sample: the part of extraction that needs no model."""
 
+    def remarks(self, sample: Sample, extracted: Arrays) -> tuple[str, ...]:
+        """What someone who enrols a sample must know, given its features or its template."""
+        return ()
+
     def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
         """A new model. It must work for a single sample, and be the same for the same input."""
         return {}

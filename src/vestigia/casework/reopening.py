@@ -14,6 +14,7 @@ from vestigia.gallery.collection import Collection
 from vestigia.gallery.events import Event
 from vestigia.gallery.journal import ERASURES, Journal
 from vestigia.gallery.results import Entry
+from vestigia.gallery.search.reading import as_searched
 from vestigia.method import Kind
 from vestigia.registry import find_kind
 from vestigia.samples.sample import Sample
@@ -101,7 +102,8 @@ class PastSearch:
     @property
     def probe(self) -> Sample:
         """As the method saw it, after its recipe."""
-        return self._load(self.require_source(), self.record.images)
+        loaded = self._load(self.require_source(), self.record.images)
+        return as_searched(loaded, self.record.scale_source)
 
     def listed(self, rank: int) -> Listed:
         if not 1 <= rank <= len(self.record.candidates):

@@ -1,6 +1,6 @@
 """A recipe in words."""
 
-from vestigia.samples.mixing import in_words
+from vestigia.samples.notes import in_words
 from vestigia.samples.recipe import Colours, Mix, parse_recipe
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from vestigia.api import Gallery
 from vestigia.gallery.results import LEAD_ADVICE, Candidate, SearchResult
 from vestigia.gallery.search.comparing import Comparison
+from vestigia.gallery.search.reading import as_searched
 from vestigia.gallery.search.searcher import Searcher
 from vestigia.method import Method, Pose
 from vestigia.numerics.threads import parallel_map
@@ -34,7 +35,7 @@ def search_page(gallery: Gallery, results: Sequence[SearchResult]) -> str:
     def section(result: SearchResult) -> Section:
         if result.error:
             return {"result": result}
-        probe = kind.load(result.source)
+        probe = as_searched(kind.load(result.source), result.scale_source)
         return _section(result, probe, parallel_map(partial(card, probe), result.candidates))
 
     title = f"Search of {gallery.path.resolve().name}"

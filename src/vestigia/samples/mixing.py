@@ -49,17 +49,6 @@ def with_other_mix(picture: Picture) -> Picture:
     return with_mix(plain, weights) if (weights := picture.other_mix.weights) else plain
 
 
-def in_words(weights: Weights) -> str:
-    """Such as "0.8 red − 0.6 green"."""
-    terms = sorted(zip(weights, ("red", "green", "blue"), strict=True), reverse=True)
-    words = " ".join(f"{'+' if w > 0 else '−'} {abs(w):g} {name}" for w, name in terms if w)
-    return words.removeprefix("+ ")
-
-
-def mix_note(weights: Weights) -> str:
-    return f"The picture was read in colour, as {in_words(weights)}, in place of plain grey."
-
-
 def in_colour(grey: np.ndarray, colour: np.ndarray | None) -> np.ndarray:
     """RGB with the grey's size and detail; or the grey, if there is no colour."""
     if colour is None:

@@ -20,7 +20,14 @@ from vestigia.gallery.cluster.scheduler import (
     cannot_see,
     connected,
 )
-from vestigia.gallery.enrolment.extraction import Extractor, Job, Step, attempt, store_originals
+from vestigia.gallery.enrolment.extraction import (
+    Attempted,
+    Extractor,
+    Job,
+    Step,
+    attempt,
+    store_originals,
+)
 from vestigia.gallery.results import Entry, Progress
 from vestigia.gallery.search.filters import ColumnTest
 from vestigia.gallery.search.searcher import Scored, Searcher
@@ -32,7 +39,6 @@ from vestigia.gallery.storage.store import OutdatedError, Store
 from vestigia.method import Method, SearchOptions
 from vestigia.registry import Choice, choose
 from vestigia.samples.source import SampleSource
-from vestigia.templates import Arrays
 
 # About a second of work for the slowest kinds, beside which a task's milliseconds vanish.
 UNIT_SAMPLES = 16
@@ -73,7 +79,7 @@ class SharedExtractor(Extractor):
 
     def attempts(
         self, method: Method, step: Step, jobs: Sequence[Job]
-    ) -> Generator[Arrays | InputError, None, None]:
+    ) -> Generator[Attempted, None, None]:
         names = self.choice.kind.name, self.choice.name, method.version, method.networks()
         model, options = self.store.arrays.put_arrays(method.model), self.choice.options
         order = Extraction(self.folder, *names, *model, tuple(options.items()))
@@ -91,12 +97,10 @@ class SharedExtractor(Extractor):
         return job.entry
 
 
-def _extract(
-    order: Extraction, step: Step, unit: Sequence[Entry | InputError]
-) -> list[Arrays | InputError]:
+def _extract(order: Extraction, step: Step, unit: Sequence[Entry | InputError]) -> list[Attempted]:
     with _opening:
         choice, method = _model(order)
-    run = partial(attempt, Store(order.folder), choice.kind, getattr(method, step))
+    run = partial(attempt, Store(order.folder), choice.kind, method, step)
     return [each if isinstance(each, InputError) else run(Job(each)) for each in unit]
 
 

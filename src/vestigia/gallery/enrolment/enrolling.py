@@ -28,6 +28,9 @@ from vestigia.registry import Choice
 from vestigia.samples.names import canonical
 from vestigia.samples.source import SampleSource
 
+# A collection of photographs may have a remark for every one.
+MOST_REMARKS = 50
+
 
 class _Stop(KeyboardInterrupt):
     """Keeps what Ctrl-C keeps, but ends the enrolment in good order."""
@@ -291,6 +294,14 @@ class Enroller:
         places = {canonical(source.id): place for place, source in enumerate(sources)}
         outcome.added.sort(key=lambda entry: places[entry.sample])
         outcome.failures.sort(key=lambda failure: places[failure.sample])
+        remarks = [
+            (e, text) for e in outcome.added for text in self.extractor.remarks.get(e.key, ())
+        ]
+        for entry, text in remarks[:MOST_REMARKS]:
+            self._notice(entry, text)
+        if len(remarks) > MOST_REMARKS:
+            more = f"{len(remarks) - MOST_REMARKS:,} more remarks on scale or colour are not shown"
+            outcome.notices.append(f"{more}; 'vestigia inspect' gives any one sample's scale")
         for entry in outcome.added:
             if (owner := self._owners.setdefault(entry.content, entry.subject)) != entry.subject:
                 self._notice(entry, f"the same content is also enrolled as subject {owner!r}")

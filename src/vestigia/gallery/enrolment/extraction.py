@@ -20,7 +20,7 @@ from vestigia.numerics.threads import parallel_map, single_threaded_blas
 from vestigia.registry import Choice
 from vestigia.samples.decode import bytes_to_decode
 from vestigia.samples.memory import room_for
-from vestigia.samples.sample import Sample
+from vestigia.samples.notes import notes_on
 from vestigia.samples.source import SampleSource
 from vestigia.templates import Arrays
 
@@ -36,6 +36,7 @@ FITTING = "Fitting the model"
 Step = Literal["describe", "extract"]  # Of a `Method`
 Templated = tuple[Entry, Arrays]
 Numbered = tuple[int, Arrays]  # With its sample's ID
+Attempted = tuple[Arrays, tuple[str, ...]] | InputError  # With remarks on how it was read
 Owner = TypeVar("Owner")
 
 
@@ -58,18 +59,16 @@ def store_originals(store: Store, entry: Entry, source: SampleSource) -> None:
             raise InputError("the file went away after it was first read") from error
 
 
-def attempt(
-    store: Store, kind: Kind, extract: Callable[[Sample], Arrays], job: Job
-) -> Arrays | InputError:
+def attempt(store: Store, kind: Kind, method: Method, step: Step, job: Job) -> Attempted:
     source = job.given or store.source(job.entry)
     try:
         with room_for(sum(bytes_to_decode(i.file, i.page) for i in source.images)):
-            arrays = extract(kind.load(source))
+            arrays = getattr(method, step)(sample := kind.load(source))
         if job.given:
             store_originals(store, job.entry, source)
     except InputError as error:
         return InputError(str(error))  # Its traceback would keep the pixels alive.
-    return arrays
+    return arrays, (*notes_on(sample), *method.remarks(sample, arrays))
 
 
 class Extractor:
@@ -79,11 +78,12 @@ class Extractor:
         self.store, self.choice, self.progress, self.stage = store, choice, progress, stage
         self.done = self.total = 0
         self.failures: list[tuple[Job, InputError]] = []
+        self.remarks: dict[tuple[str, str], tuple[str, ...]] = {}  # By `Entry.key`
 
     def attempts(
         self, method: Method, step: Step, jobs: Sequence[Job]
-    ) -> Generator[Arrays | InputError, None, None]:
-        run = partial(attempt, self.store, self.choice.kind, getattr(method, step))
+    ) -> Generator[Attempted, None, None]:
+        run = partial(attempt, self.store, self.choice.kind, method, step)
         yield from parallel_map(run, jobs)
 
     def each(
@@ -95,7 +95,8 @@ class Extractor:
                 if isinstance(result, InputError):
                     self.failures.append((job, result))
                 else:
-                    yield job.entry, result
+                    self.remarks[job.entry.key] = result[1]
+                    yield job.entry, result[0]
                 self.done += 1
                 self.progress(self.stage, self.done, self.total)
 

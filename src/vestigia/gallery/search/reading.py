@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from vestigia.method import Findings, Scores
-from vestigia.samples.mixing import mix_note
+from vestigia.samples.notes import notes_of, numbered
 from vestigia.samples.sample import BEST_FIT, Picture, Sample
 from vestigia.samples.source import ImageSource, SampleSource
 
@@ -16,18 +16,17 @@ class Reading:
 
 
 def reading_of(sample: Sample, scores: Scores) -> Reading:
-    """The scale is the first picture's. With several, each note says whose it is."""
-    pictures, notes = sample.pictures, list[str]()
+    """The scale is the first picture's."""
+    pictures = sample.pictures
     findings = scores.findings or (Findings(),) * len(pictures)
-    for number, pair in enumerate(zip(pictures, findings, strict=True), start=1):
-        notes += [f"Image {number}: " * (len(pictures) > 1) + note for note in _notes(*pair)]
     scale = findings[0].scale or (pictures[0].ppi, pictures[0].scale_source)
-    return Reading(*scale, tuple(notes))
+    return Reading(*scale, numbered(list(map(_notes, pictures, findings))))
 
 
 def _notes(picture: Picture, found: Findings) -> tuple[str, ...]:
-    mix = picture.other_mix.weights if picture.other_mix and found.steps else picture.mix
-    return *picture.notes, *found.notes, *([mix_note(mix)] if mix else [])
+    if picture.other_mix and "colour" in found.steps:
+        picture = replace(picture, mix=picture.other_mix.weights)
+    return *notes_of(picture), *found.notes
 
 
 def as_searched(sample: Sample, scale_source: str) -> Sample:

@@ -7,10 +7,11 @@ import numpy as np
 from vestigia.method import Inspection, Lead, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.inverted_index import restricted
 from vestigia.options import MIRROR, UPRIGHT
-from vestigia.samples.sample import Sample
+from vestigia.samples.sample import Picture, Sample
 from vestigia.shoeprint.dense import lead, pictures, shortlist
 from vestigia.shoeprint.dense.config import CONFIG
 from vestigia.shoeprint.dense.network import NETWORK
+from vestigia.shoeprint.dense.reference import OVERRULED, tested
 from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.search import search
 from vestigia.shoeprint.dense.template import (
@@ -33,6 +34,11 @@ def _maps(features: Arrays, model: Arrays) -> tuple[np.ndarray, np.ndarray]:
     return fine, halved(fine[..., :COARSE_CHANNELS])
 
 
+def _known(reference: Sample) -> Picture:
+    """At the scale at which it was enrolled."""
+    return tested(reference.picture)[0]
+
+
 class Dense(Method):
     version = 2
     fit_limit = 256
@@ -46,14 +52,20 @@ class Dense(Method):
         return (NETWORK.digest,)
 
     def describe(self, sample: Sample) -> Arrays:
-        sole = render_sole(sample.picture)
+        picture, absurd_mm = tested(sample.picture)
+        sole = render_sole(picture)
         return {
             "vectors": sole.features.vectors,
             "usable": sole.usable(),
             "to_picture": np.linalg.inv(sole.canvas.matrix),
-            "sized_by_outline": np.array(sample.picture.ppi is None),
-            **wear_template(sample.picture),
+            "sized_by_outline": np.array(picture.ppi is None),
+            "absurd_length_mm": np.array(absurd_mm or 0, np.float32),
+            **wear_template(picture),
         }
+
+    def remarks(self, sample: Sample, extracted: Arrays) -> tuple[str, ...]:
+        length_mm = float(extracted["absurd_length_mm"])
+        return (OVERRULED.format(sample.picture.ppi, length_mm),) if length_mm else ()
 
     def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
         model = fit_whitening([each["vectors"][each["usable"]] for each in features])
@@ -96,11 +108,11 @@ class Dense(Method):
 
     def refine(self, probe: Sample, reference: Sample, pose: Pose) -> Pose:
         return Pose.from_matrix(
-            refined_pose(probe.pictures[0], reference.picture, np.array(pose.matrix))
+            refined_pose(probe.pictures[0], _known(reference), np.array(pose.matrix))
         )
 
     def measure(self, probe: Sample, reference: Sample, pose: Pose | None) -> Mapping[str, float]:
-        worn = pose and compare_wear(probe.pictures[0], reference.picture, np.array(pose.matrix))
+        worn = pose and compare_wear(probe.pictures[0], _known(reference), np.array(pose.matrix))
         return worn.figures if worn else {}
 
     def evidence(self, probe: Sample, reference: Sample, pose: Pose | None) -> Arrays:
@@ -108,9 +120,9 @@ class Dense(Method):
             return {}
         shown = {
             "Agreement (green)": pictures.agreement(
-                probe.pictures[0], reference.picture, pose, self.model, self.config
+                probe.pictures[0], _known(reference), pose, self.model, self.config
             )
         }
-        if worn := compare_wear(probe.pictures[0], reference.picture, np.array(pose.matrix)):
+        if worn := compare_wear(probe.pictures[0], _known(reference), np.array(pose.matrix)):
             shown["Fine differences"] = worn.picture
         return shown

@@ -9,11 +9,11 @@ from vestigia.samples.sample import MM_PER_INCH, Picture
 from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.dense.locating import locate
 from vestigia.shoeprint.dense.network import NETWORK
+from vestigia.shoeprint.dense.reference import sole_in, tested
 from vestigia.shoeprint.dense.rendering import Canvas, Rendering, evened, render
 from vestigia.shoeprint.dense.template import render_sole, whitened
 from vestigia.shoeprint.preprocess.image import PX_PER_MM, resampled
 from vestigia.shoeprint.preprocess.mark import read_mark
-from vestigia.shoeprint.preprocess.outline import find_sole
 from vestigia.templates import Arrays
 
 GREEN = np.array([30, 190, 90])
@@ -50,7 +50,8 @@ def _tinted(rendering: Rendering, strength: np.ndarray) -> np.ndarray:
 
 
 def stages(picture: Picture, model: Arrays, config: Config) -> Inspection:
-    sole = find_sole(picture)
+    known, _ = tested(picture)
+    sole = sole_in(known)
     outlined = cv2.cvtColor(sole.image.pixels, cv2.COLOR_GRAY2RGB)
     cv2.polylines(outlined, [sole.box.corners().round().astype(np.int32)], True, GREEN.tolist(), 2)
     mark = locate(read_mark(picture), True, config).rendering
@@ -58,14 +59,14 @@ def stages(picture: Picture, model: Arrays, config: Config) -> Inspection:
     colours = 128 + 520 * whitened(features.vectors, model)[..., :3] * features.weights[..., None]
     pictures = {
         "Outline as a reference": outlined,
-        "Upright as a reference": _grey(render_sole(picture)),
+        "Upright as a reference": _grey(render_sole(known)),
         "Normalised as a mark": _grey(mark),
         "Where tread shows": _tinted(mark, features.tread),
         "First three channels": _per_pixel(colours, mark.canvas).clip(0, 255).astype(np.uint8),
     }
     facts = {
-        "ppi": picture.ppi or PX_PER_MM * MM_PER_INCH / (sole.zoom * sole.image.matrix[1, 1]),
-        "scale_source": picture.scale_source if picture.ppi else "outline",
+        "ppi": known.ppi or PX_PER_MM * MM_PER_INCH / (sole.zoom * sole.image.matrix[1, 1]),
+        "scale_source": known.scale_source if known.ppi else "outline",
         "length_mm": float(sole.box.length * sole.zoom / PX_PER_MM),
         "width_mm": float(sole.box.width * sole.zoom / PX_PER_MM),
         "angle_deg": float((sole.box.angle_deg + 180) % 360 - 180),

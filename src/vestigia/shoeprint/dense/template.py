@@ -10,9 +10,9 @@ from vestigia.numerics.geometry import filtered_map, moved, similarity
 from vestigia.samples.capture import is_reversed
 from vestigia.samples.sample import Picture
 from vestigia.shoeprint.dense.network import NETWORK
+from vestigia.shoeprint.dense.reference import sole_in
 from vestigia.shoeprint.dense.rendering import Canvas, Rendering, evened, render
 from vestigia.shoeprint.preprocess.contrast import BOX_PX
-from vestigia.shoeprint.preprocess.outline import find_sole
 from vestigia.templates import Arrays
 
 # The most (rows, columns) of a reference: 336 × 128 mm.
@@ -32,7 +32,7 @@ PRIOR_SOLES = 4
 
 def render_sole(picture: Picture) -> Rendering:
     """The sole in a reference picture, upright, and mirrored if need be to lie as its print."""
-    sole = find_sole(picture)
+    sole = sole_in(picture)
     upright = similarity(mirrored=is_reversed(picture.capture)) @ sole.box.to_upright(sole.zoom)
     reach = (np.array(REFERENCE_SHAPE[::-1]) - 1) * NETWORK.stride_px / 2
     corners = moved(sole.box.corners(MARGIN_PX / sole.zoom), upright).clip(-reach, reach)

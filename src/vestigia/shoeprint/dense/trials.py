@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from vestigia.errors import InputError
+from vestigia.samples.capture import Capture
 from vestigia.samples.mixing import with_other_mix
 from vestigia.samples.sample import DOUBTED, Picture
 from vestigia.shoeprint.dense.cascade import Cascade
@@ -18,6 +19,7 @@ from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.dense.hypotheses import Hypothesis, hypotheses
 from vestigia.shoeprint.dense.locating import Tread, further_treads, locate, suits_its_scale
 from vestigia.shoeprint.dense.request import Request
+from vestigia.shoeprint.dense.shoe import shoe_outline
 from vestigia.shoeprint.dense.shortlist import shortlist
 from vestigia.shoeprint.preprocess.mark import Mark, part_of, read_mark
 from vestigia.templates import Arrays, References
@@ -109,11 +111,15 @@ def _readable(picture: Picture) -> Iterator[Mark]:
 
 
 def _framed(mark: Mark) -> Mark | None:
-    return None if mark.picture.framed is None else part_of(mark, mark.picture.framed)
+    """The photographed shoe, or what an L-shaped scale lies round."""
+    picture = mark.picture
+    is_shoe = picture.capture in (Capture.SOLE, Capture.CAST)
+    outline = shoe_outline(picture) if is_shoe else picture.framed
+    return None if outline is None else part_of(mark, outline)
 
 
 def _framed_or_whole(mark: Mark, setting: Setting) -> Trial:
-    """An L-shaped scale is laid round the mark, so what lies beyond it must fit much better."""
+    """What lies beyond the frame must fit much better."""
     if (part := _framed(mark)) is None:
         return _over_scales(mark, setting)
     framed, config = _over_scales(part, setting), setting.config

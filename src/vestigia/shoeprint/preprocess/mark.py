@@ -16,7 +16,14 @@ from vestigia.shoeprint.preprocess.image import (
     check_size,
     resampled,
 )
-from vestigia.shoeprint.preprocess.outline import Box, detail, hull_of, inside_border, tightest_box
+from vestigia.shoeprint.preprocess.outline import (
+    Box,
+    detail,
+    hull_of,
+    inside_border,
+    tightest_box,
+    within,
+)
 
 # A picture of unknown scale keeps no more pixels than a mark that fills a third of it needs.
 LONGEST_PX = 1440
@@ -63,9 +70,8 @@ def read_mark(picture: Picture) -> Mark:
 
 
 def part_of(mark: Mark, outline: np.ndarray) -> Mark | None:
-    """What lies within some points of its picture; None if that is too little."""
-    points = moved(outline, mark.image.matrix).round().astype(np.int32)
-    inside = cv2.fillConvexPoly(np.zeros_like(mark.image.usable), points, 255) & mark.image.usable
+    """What lies in the hull of some points of its picture; None if that is too little."""
+    inside = within(outline, mark.image) & mark.image.usable
     if not inside.any() or tightest_box(hull_of(inside > 0)).width < SMALLEST_PX:
         return None
     image = replace(mark.image, usable=inside).around(hull_of(inside > 0), 0)

@@ -1,6 +1,6 @@
 """Finding the sole in a reference picture, and setting it upright at the working scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -21,6 +21,8 @@ EDGE_CONTRAST = 6
 NEGLIGIBLE_TILT_DEG = 9
 # A sole that stands this straight is taken to be toe up. Guessing is wrong one time in sixteen.
 STRAIGHT_DEG = 20
+# Background kept round an outline, as a share of its size, so that a shoe's edge is seen.
+RIM_SHARE = 0.025
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,14 @@ def _ink(image: NormalisedImage) -> np.ndarray:
     return kept if kept.any() else ink
 
 
+def within(outline: np.ndarray, image: NormalisedImage) -> np.ndarray:
+    """255 in the hull of some points of the picture, and on a narrow rim round it."""
+    hull = cv2.convexHull(moved(outline, image.matrix).round().astype(np.int32))
+    mask = cv2.fillConvexPoly(np.zeros_like(image.usable), hull, 255)
+    rim_px = round(2 * RIM_SHARE * np.sqrt(cv2.contourArea(hull)))
+    return cv2.polylines(mask, [hull], True, 255, max(1, rim_px))
+
+
 def _sole_box(ink: np.ndarray) -> Box:
     hull = hull_of(ink)
     box = tightest_box(hull)
@@ -149,20 +159,26 @@ class Sole:
     zoom: float  # From `image` to the working scale
 
 
-def find_sole(picture: Picture) -> Sole:
+def find_sole(picture: Picture, outline: np.ndarray | None = None) -> Sole:
+    """A shoe's `outline`, as points (x, y), takes the place of the ink of a print."""
     check_size(picture)
     longest = max(picture.pixels.shape)
     known = PX_PER_MM / picture.px_per_mm if picture.px_per_mm else None
     image = resampled(picture, min(1, known or 4 * TYPICAL_LENGTH_MM * PX_PER_MM / longest))
     small = NormalisedImage(image.pixels, image.usable, np.eye(3))
     small = small.resized(min(1, PREVIEW_PX / max(image.pixels.shape)))
-    # The sheet first: the whole scan, rulers and all, may lie askew in the picture.
-    sheet = inside_border(small, hull_of(detail(small))) or small
-    ink = _ink(sheet)
+    if outline is None:
+        # The sheet first: the whole scan, rulers and all, may lie askew in the picture.
+        sheet = inside_border(small, hull_of(detail(small))) or small
+        ink = _ink(sheet)
+    else:
+        points = moved(outline, small.matrix @ image.matrix).round().astype(np.int32)
+        sheet, ink = small, cv2.fillPoly(np.zeros_like(small.pixels), [points], 1) > 0
+        image = replace(image, usable=image.usable & within(outline, image))
     box = _sole_box(ink)
     back = np.linalg.inv(sheet.matrix)
     angle = box.angle_deg + float(np.degrees(np.arctan2(sheet.matrix[0, 1], sheet.matrix[1, 1])))
-    if abs(angle) > STRAIGHT_DEG and _is_toe_down(ink, box):
+    if (outline is not None or abs(angle) > STRAIGHT_DEG) and _is_toe_down(ink, box):
         angle += 180
     enlarged = np.sqrt(abs(np.linalg.det(back)))
     box = Box(moved(box.centre[None], back)[0], box.width * enlarged, box.length * enlarged, angle)
