@@ -1,6 +1,7 @@
 """One mark's hypotheses on some references: coarsely on all of them, then closely on a few."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -32,4 +33,4 @@ class Cascade:
         maps = [references.array("vectors", row) for row in rows.tolist()]
         shifts = self._coarse.shifts(rows)
         fine = fine_pass(self._hypotheses, maps, self._scores[leading], shifts, self._config)
-        return Matches(fine.scores, references.take("to_picture", rows) @ fine.matrices)
+        return replace(fine, matrices=references.take("to_picture", rows) @ fine.matrices)

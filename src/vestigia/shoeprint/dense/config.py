@@ -87,6 +87,13 @@ class Config:
     evidence_knee: float = 0.35
     evidence_steepness: float = 8
 
+    # Re-rank: how many references have their pixels compared, and how the two scores are added.
+    reranked: int = 20
+    network_weight: float = 0.55
+    edge_weight: float = 0.8
+    patch_slide_px: float = 3
+    patch_knee: float = 0.1
+
     # Wear: only a print this clear shows it, and it orders only the best few.
     clear_score: float = 4
     worn: int = 6

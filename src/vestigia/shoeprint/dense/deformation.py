@@ -55,15 +55,15 @@ class DeformableMark:
         config = self._config
         keen = np.exp(config.keenness * self.cosines(windows)).reshape(-1, SLIDES**2)
         expected = np.log(keen @ _nearness(config.slide)) / config.keenness
-        found = evidence(expected, config).reshape(len(windows), -1, HALF_STEPS**2) * self._weights
+        found = evidence(expected, config.evidence_knee, config.evidence_steepness)
+        found = found.reshape(len(windows), -1, HALF_STEPS**2) * self._weights
         matrices, places = _corrections(self.shape, config)
         totals = found.reshape(len(windows), -1).take(places, axis=1).sum(axis=1)
         return totals.max(axis=1), matrices[totals.argmax(axis=1)]
 
 
-def evidence(cosines: np.ndarray, config: Config) -> np.ndarray:
+def evidence(cosines: np.ndarray, knee: float, steepness: float) -> np.ndarray:
     """0 at 0, and steep only for good agreement: dirt may hide a part, but seldom mimics one."""
-    steepness, knee = config.evidence_steepness, config.evidence_knee
     ramp = np.log1p(np.exp(steepness * (cosines - knee)))
     return (ramp - float(np.log1p(np.exp(-steepness * knee)))) / steepness
 

@@ -19,6 +19,10 @@ REFERENCES_AT_ONCE = 8
 class Matches:
     scores: np.ndarray
     matrices: np.ndarray  # From the picture's pixels to each reference's (column, row)
+    hypotheses: np.ndarray  # The `Hypothesis` that fits each best
+
+    def of(self, places: np.ndarray) -> "Matches":
+        return Matches(self.scores[places], self.matrices[places], self.hypotheses[places])
 
 
 def fine_pass(
@@ -43,11 +47,13 @@ def fine_pass(
         maps = [references[row] for row in rows.tolist()]
         return _matches(hypotheses[number], maps, coarse_shifts[rows, number], config)
 
-    found = Matches(np.full(len(references), -np.inf), np.zeros((len(references), 3, 3)))
+    count = len(references)
+    found = Matches(np.full(count, -np.inf), np.zeros((count, 3, 3)), np.empty(count, object))
     for (_, rows), matches in zip(jobs, parallel_list(matched, jobs), strict=True):
         better = matches.scores > found.scores[rows]
         found.scores[rows[better]] = matches.scores[better]
         found.matrices[rows[better]] = matches.matrices[better]
+        found.hypotheses[rows[better]] = matches.hypotheses[better]
     return found
 
 
@@ -61,7 +67,7 @@ def _matches(
     totals, corrections = mark.best_fits(windows)
     matrices = corrections @ hypothesis.matrix
     matrices[:, :2, 2] += corners[:, ::-1]
-    return Matches(totals * hypothesis.fine_scale, matrices)
+    return Matches(totals * hypothesis.fine_scale, matrices, np.full(len(totals), hypothesis))
 
 
 def _windows(

@@ -21,6 +21,7 @@ from vestigia.shoeprint.dense.poses import pose_matrix, posed, posed_channels
 from vestigia.shoeprint.dense.rendering import Rendering, evened, render
 from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, halved, whitened
+from vestigia.shoeprint.preprocess.image import NormalisedImage
 from vestigia.shoeprint.preprocess.mark import Mark
 from vestigia.templates import Arrays
 
@@ -30,6 +31,7 @@ class Hypothesis:
     vectors: np.ndarray  # Whitened and weighted, as they would lie on an upright sole
     matrix: np.ndarray  # From the picture's pixels to (column, row) of `vectors`
     trust: float  # Its scores are multiplied by this: 1 for the likeliest
+    even: NormalisedImage | None = None  # What the network read, if it is still at hand
 
     # A wrong sole's score spreads in step with the length of the map, so each is divided by it.
     @cached_property
@@ -51,6 +53,7 @@ class Part:
     matrix: np.ndarray  # From the picture's pixels to vectors, counted from the middle
     trust: float = 1
     quarters: int = 0  # The quarter turns that stand it upright
+    even: NormalisedImage | None = None
 
     def pose(self, mirrored: int, half_turned: int) -> int:
         # A pose mirrors first, which reverses the quarter turns that make the place upright.
@@ -64,7 +67,7 @@ class Part:
         vectors = whitened(self.vectors, permuted) * self.weights[..., None]
         vectors = np.ascontiguousarray(posed(vectors, pose))
         middle = shift((vectors.shape[1] - 1) / 2, (vectors.shape[0] - 1) / 2)
-        return Hypothesis(vectors, middle @ pose_matrix(pose) @ self.matrix, self.trust)
+        return Hypothesis(vectors, middle @ pose_matrix(pose) @ self.matrix, self.trust, self.even)
 
 
 def hypotheses(
@@ -116,4 +119,5 @@ def _part(rendering: Rendering, corners: np.ndarray, place: Place, config: Confi
         shift(*-ends.mean(axis=0)) @ rendering.canvas.matrix,
         math.exp(config.prior_weight * place.log_prior),
         int(place.turn_deg // 90),
+        rendering.even,
     )

@@ -10,6 +10,7 @@ from vestigia.options import MIRROR, UPRIGHT
 from vestigia.samples.sample import Picture, Sample
 from vestigia.shoeprint.dense import lead, pictures, shortlist
 from vestigia.shoeprint.dense.config import CONFIG
+from vestigia.shoeprint.dense.edges import stored_edges
 from vestigia.shoeprint.dense.network import NETWORK
 from vestigia.shoeprint.dense.reference import OVERRULED, tested
 from vestigia.shoeprint.dense.request import Request
@@ -40,7 +41,7 @@ def _known(reference: Sample) -> Picture:
 
 
 class Dense(Method):
-    version = 2
+    version = 3
     fit_limit = 256
     refit_growth = 2
     config = CONFIG
@@ -57,6 +58,7 @@ class Dense(Method):
         return {
             "vectors": sole.features.vectors,
             "usable": sole.usable(),
+            "edges": stored_edges(sole),
             "to_picture": np.linalg.inv(sole.canvas.matrix),
             "sized_by_outline": np.array(picture.ppi is None),
             "absurd_length_mm": np.array(absurd_mm or 0, np.float32),

@@ -10,18 +10,19 @@ import numpy as np
 from vestigia.method import Scores
 from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.dense.findings import findings, fitted_ppi
-from vestigia.shoeprint.dense.fine import Matches
 from vestigia.shoeprint.dense.lead import tread_detail
 from vestigia.shoeprint.dense.request import Request
+from vestigia.shoeprint.dense.rerank import reranked
 from vestigia.shoeprint.dense.trials import Setting, best_trial
 from vestigia.shoeprint.preprocess.mark import Mark
 from vestigia.shoeprint.preprocess.outline import TYPICAL_LENGTH_MM
-from vestigia.shoeprint.wear_ranking import wear_scores
 from vestigia.templates import Arrays, References
 
 SIZED_BY_OUTLINE = (
     f"The best reference has no known scale: its outline was taken as {TYPICAL_LENGTH_MM} mm long."
 )
+# Between the last reference that a pass kept and the first that it left out.
+STEP_DOWN = 0.01
 
 
 def search(
@@ -44,51 +45,42 @@ def search(
     peaks = np.mean([each.peaks for each in cascades], axis=0)
     is_sure = count <= config.shortlisted and all(trial.is_at_stated_scale for trial in trials)
     compared = config.compared if is_sure else config.compared_in_doubt
-    leading = np.sort(np.argsort(-peaks, kind="stable")[: max(compared, wanted)])
-    rows = listed[leading]
+    leading = _best(peaks, max(compared, wanted))
 
     # Fine pass: the leading references, each at its own best hypotheses.
     fine = [each.closely(leading) for each in cascades]
     scores = np.mean([each.scores for each in fine], axis=0)
+    best = _best(scores, max(config.reranked, wanted))
+    rows = listed[leading[best]]
 
-    # The rest keep their order, below every reference that was compared closely.
-    values = np.full(count, peaks.min() - 1.0)
-    values[listed] = peaks
-    values += scores.min() - peaks[leading].min() - 1
-
-    # Re-rank: wear tells two shoes of one pattern apart, where the print is clear enough.
-    worn = None if options.exhaustive else config.worn
+    # Re-rank: the best of those, by their pixels and their wear.
     each = tuple(
-        _with_wear(trial.mark, matches, rows, values, references, worn, config)
-        for trial, matches in zip(trials, fine, strict=True)
+        reranked(trial, matches.of(best), rows) for trial, matches in zip(trials, fine, strict=True)
     )
-    values[rows] = np.mean([own.values[rows] for own in each], axis=0)
+
+    # Whoever left the cascade keeps their order, below all who went further.
+    values = np.full(count, -1.0)
+    values = _raised(values, listed, peaks)
+    values = _raised(values, listed[leading], scores)
+    values = _raised(values, rows, np.mean([own.values[rows] for own in each], axis=0))
 
     row = int(values.argmax())
     notes = (SIZED_BY_OUTLINE,) if references.array("sized_by_outline", row) else ()
     from_vectors = references.array("to_picture", row)
-    ppis = [fitted_ppi(own.matrices[rows.searchsorted(row)], from_vectors) for own in fine]
+    ppis = [fitted_ppi(own.matrices[best[rows == row][0]], from_vectors) for own in fine]
     found = tuple(map(findings, marks, trials, ppis))
     detail = math.hypot(*(tread_detail(own) for own in poses))
     whole = replace(each[0], values=values, notes=notes, detail=detail, findings=found)
     return whole if len(marks) == 1 else replace(whole, parts={}, each=each)
 
 
-def _with_wear(
-    mark: Mark,
-    fine: Matches,
-    rows: np.ndarray,
-    others: np.ndarray,
-    references: References,
-    most: int | None,
-    config: Config,
-) -> Scores:
-    """One mark's scores: its own for `rows`, and `others` for the rest."""
-    values, matrices = others.copy(), np.full((len(others), 2, 3), np.nan)
-    values[rows], matrices[rows] = fine.scores, fine.matrices[:, :2]
-    best = rows[np.argsort(-fine.scores, kind="stable")]
-    clear = best[values[best] > config.clear_score][:most]
-    wear = np.full(len(values), np.nan)
-    wear[clear] = wear_scores(mark.picture, [references[row] for row in clear], matrices[clear])
-    values += config.wear_weight * np.fmax(wear, 0)
-    return Scores(values, matrices, {"wear": wear}, close=np.isfinite(matrices[:, 0, 0]))
+def _best(scores: np.ndarray, count: int) -> np.ndarray:
+    """The rising places of the highest scores."""
+    return np.sort(np.argsort(-scores, kind="stable")[:count])
+
+
+def _raised(values: np.ndarray, rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """`scores` for `rows`, with the other values moved to lie just below them."""
+    moved = values + (scores.min() - values[rows].min() - STEP_DOWN)
+    moved[rows] = scores
+    return moved

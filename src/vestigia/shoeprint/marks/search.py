@@ -69,7 +69,8 @@ def close_fits(
 
     fits = list(parallel_map(fit, zip(rows.tolist(), swept, strict=True)))
     matrices = np.linalg.inv(np.concatenate([each.matrices for each in fits]))
-    return Matches(np.concatenate([each.scores for each in fits]), matrices)
+    scores = np.concatenate([each.scores for each in fits])
+    return Matches(scores, matrices, np.concatenate([each.hypotheses for each in fits]))
 
 
 def search(shoe: Shoe, marks: References, model: Arrays, profiles: Profiles, wanted: int) -> Scores:
