@@ -151,7 +151,8 @@ class Examiner:
     def wait_for_pictures(self):
         self.page.wait_for_function(
             "() => [...document.images].every((i) => i.complete || i.loading === 'lazy' && "
-            "i.getBoundingClientRect().top > innerHeight)"
+            "i.getBoundingClientRect().top > innerHeight) && "
+            "!document.querySelector('.tiled[aria-busy]')"
         )
 
 

@@ -33,7 +33,7 @@ def work(examiner, photograph):
     examiner.search()
     save(examiner, "candidates")
     examiner.page.locator("a.card").first.click()
-    examiner.page.locator(".pane:has(img)").nth(3).wait_for()
+    examiner.page.locator(".pane:has(img)").first.wait_for()
     save(examiner, "compare")
 
 

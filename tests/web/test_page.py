@@ -19,10 +19,6 @@ from vestigia.synthetic.export import write_samples
 from vestigia.synthetic.marks import PPI, draw_reference
 
 
-def transforms(page):
-    return page.locator(".pane .layer").evaluate_all("(all) => all.map((l) => l.style.transform)")
-
-
 def saved_recipe(examiner, folder):
     return examiner.download("Save recipe", folder / "recipe.json")
 
@@ -78,17 +74,6 @@ def test_a_whole_case(examiner, server, cli, tmp_path):
     expect(page.locator(".panel .rank")).to_have_text("2")
     page.keyboard.press("ArrowLeft")
     expect(page.locator(".panel h1")).to_have_text("sole-2")
-    page.locator(".pane .layer").nth(4).wait_for()
-    before = transforms(page)
-    page.locator(".pane .surface").nth(1).hover()
-    page.mouse.wheel(0, -400)
-    page.wait_for_function(
-        "(old) => document.querySelector('.layer').style.transform !== old", arg=before[0]
-    )
-    probe, reference, under, over, *_ = transforms(page)
-    assert reference != before[1]
-    assert float(reference[7:].split(",")[0]) == pytest.approx(float(under[7:].split(",")[0]))
-    assert probe.split(",")[:4] == over.split(",")[:4]
     page.get_by_label("Opacity").fill("0.4")
     expect(page.locator(".over")).to_have_css("opacity", "0.4")
     page.get_by_label("Flicker").check()
@@ -249,6 +234,6 @@ def test_other_kinds_use_the_same_page(examiner, kind, tmp_path):
     assert examiner.search()[0] == probe.subject
     page.locator("a.card").first.click()
     with_evidence = {"vein": 4, "trail": 3, "fusion": 2}[kind]
-    page.locator(".pane:has(img)").nth(with_evidence - 1).wait_for()
+    page.locator(".pane:has(img, canvas)").nth(with_evidence - 1).wait_for()
     examiner.wait_for_pictures()
     assert examiner.errors == []

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from vestigia.casework import drafts
 from vestigia.casework.history import open_case
 from vestigia.casework.opinions import Conclusion
 from vestigia.casework.records import new_search_id, now
@@ -78,6 +79,7 @@ class Case:
             return said | {
                 "probe": past.record.probe,
                 "time": past.record.time,
+                "in_hand": any(draft.value is not None for draft in drafts.saved(past)),
                 "conclusions": list(map(in_brief, past.conclusions)),
             }
 

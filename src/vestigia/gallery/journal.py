@@ -52,7 +52,7 @@ class Ledger:
 
     def drafts(self, search: str) -> dict[str, tuple[int, Any]]:
         """By name, each with the number of times that it has been saved."""
-        query = "SELECT name, revision, value FROM drafts WHERE search = ?"
+        query = "SELECT name, revision, value FROM drafts WHERE search = ? ORDER BY name"
         rows = self._tables.execute(query, [search])
         return {name: (revision, json.loads(value)) for name, revision, value in rows}
 

@@ -35,6 +35,7 @@ class SearchPart(BaseModel):
     unrecorded: str | None = Field(description="Why this is missing from the gallery's history")
     scales: list[Scale] = Field(description="Those on offer, each default first")
     drafts: list[Draft]
+    where: list[tuple[str, str, str]] = Field(description="Its tests, as a search takes them")
 
 
 class Search(BaseModel):

@@ -19,8 +19,10 @@ POLICY = (
 )
 # The manual's theme has inline scripts. Its pages hold neither users' text nor the token.
 MANUAL_POLICY = POLICY.format("'self' 'unsafe-inline'")
+# The one inline style that OpenSeadragon adds.
+VIEWER_STYLE = "'sha256-9xTiqzfwFaL2SGb1rmr8gysEwVVjIvqWAgmZgqFqpEE='"
 HEADERS = {
-    "Content-Security-Policy": POLICY.format("'self'"),
+    "Content-Security-Policy": POLICY.format(f"'self'; style-src 'self' {VIEWER_STYLE}"),
     "Cache-Control": "no-store",  # No evidence is left in the browser's cache.
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",

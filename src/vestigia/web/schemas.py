@@ -17,7 +17,7 @@ Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Number = Annotated[float, Field(ge=-1e7, le=1e7)]
 GalleryKey = Annotated[str | int, Field(description="A gallery's ID, or its number in this run")]
 Test = Annotated[
-    Name | tuple[Name, Literal["=", "!=", ">=", "<="], Text],
+    Name | tuple[Name, Literal["=", "!=", ">=", "<=", ">", "<"], Text],
     Field(description='Such as "brand=Nike", or ["size", ">=", "9"]'),
 ]
 Matrix = Annotated[

@@ -12,6 +12,7 @@ from vestigia.pictures import Inking, printed, reduced
 from vestigia.samples.sample import Picture
 
 TILE_PX = 512
+OVERLAP_PX = 1  # Beyond that, on each side that has a neighbour
 # From this many halvings on, tiles are cut from a reduced copy.
 COARSE_HALVINGS = 3
 INKING_PX = 2048
@@ -62,8 +63,9 @@ class Tile:
             (overview.pixels, overview.usable) if is_coarse else (picture.pixels, _usable(picture))
         )
         step = 2 ** (halvings - COARSE_HALVINGS * is_coarse)
-        left, top, span = column * TILE_PX * step, row * TILE_PX * step, TILE_PX * step
-        within = np.s_[top : top + span, left : left + span]
+        left, top = (max(0, count * TILE_PX - OVERLAP_PX) * step for count in (column, row))
+        right, bottom = (((count + 1) * TILE_PX + OVERLAP_PX) * step for count in (column, row))
+        within = np.s_[top:bottom, left:right]
         height, width = pixels[within].shape
         if not (height and width):
             raise VestigiaError("the picture has no such tile")

@@ -1,6 +1,7 @@
 """Searching, concluding, verifying and reporting."""
 
 from collections.abc import Mapping
+from dataclasses import astuple
 
 from fastapi import APIRouter, Response
 
@@ -10,7 +11,7 @@ from vestigia.casework.examination import checked_pose
 from vestigia.casework.opinions import Opinion
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
-from vestigia.gallery.search.filters import Where
+from vestigia.gallery.search.filters import Where, parse_tests
 from vestigia.method import SearchOptions
 from vestigia.web import case_schemas as schemas
 from vestigia.web.dropped import one_sample
@@ -40,6 +41,7 @@ def _answer(workspace: Workspace, parts: Mapping[int, PastSearch]) -> schemas.Se
             unrecorded=workspace.casework.why_unrecorded(past.record.search, number),
             scales=laboratory.scales_for(past.kind.name),
             drafts=[schemas.Draft(**vars(draft)) for draft in drafts.saved(past)],
+            where=[astuple(test) for test in parse_tests(past.record.conditions.where)],
         )
         for number, past in sorted(parts.items())
     ]

@@ -6,18 +6,19 @@ export const token = new URLSearchParams(location.search).get("token") ?? "";
 export const address = (path, query = {}) =>
   `/api${path}?${new URLSearchParams({ ...query, token })}`;
 
-export async function request(method, url, body) {
+export async function request(method, url, body, options = {}) {
   const headers = { Authorization: `Bearer ${token}` };
   if (body !== undefined && !(body instanceof Blob)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
   }
-  const response = await fetch(url, { method, headers, body }).catch(() => {
+  const response = await fetch(url, { method, headers, body, ...options }).catch(() => {
     throw new Error("No answer from Vestigia. Is 'vestigia serve' still running?");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
-  throw new Error(problem.error ?? `Vestigia failed (${response.status}); its terminal says why.`);
+  const cause = problem.error ?? `Vestigia failed (${response.status}); its terminal says why.`;
+  throw Object.assign(new Error(cause), { status: response.status });
 }
 
 const calling = (method) => async (path, body) => {

@@ -1,23 +1,22 @@
 // The Candidates screen: each gallery's ranking, in pictures.
 
-import { address, erase } from "./api.js";
-import { putOnBench } from "./bench/images.js";
-import { conclusionFields } from "./conclusion.js";
+import { address } from "./api.js";
+import { askToErase, caseLink, findingOf, reportButtons, searchAgain } from "./casework/actions.js";
+import { askToConclude } from "./casework/form.js";
+import { standing } from "./casework/opinion.js";
+import { followWork, partPath, work } from "./casework/work.js";
 import { facts, fill, h } from "./dom.js";
-import { ask, guarded } from "./notices.js";
+import { guarded } from "./notices.js";
 import {
   candidatePath,
   candidatePicture,
   isEnrolled,
   noSearchYet,
   openSearch,
-  partPath,
   renamed,
-  reportButtons,
-  standing,
   unrecordedBanner,
 } from "./searches.js";
-import { go, session } from "./session.js";
+import { session } from "./session.js";
 import { toneFilter } from "./tone.js";
 import {
   counted,
@@ -31,26 +30,28 @@ import {
   when,
 } from "./words.js";
 
-export async function candidatesScreen(_signal, id = session.search) {
+export async function candidatesScreen(signal, id = session.search) {
   if (!id) return noSearchYet();
   const root = h(".split");
   const show = (search) =>
     fill(
       root,
-      probePanel(search, show),
+      probePanel(search),
       h(
         "section.rankings",
-        search.parts.map((part) => ranking(search, part, show)),
+        search.parts.map((part) => ranking(search, part)),
       ),
     );
-  return show(await openSearch(id));
+  await openSearch(id);
+  followWork(() => show(work.search), signal);
+  return show(work.search);
 }
 
-function probePanel(search, show) {
+function probePanel(search) {
   const part = search.parts.find(({ probe_erased }) => !probe_erased) ?? search.parts[0];
   const { record, probe_erased } = part;
   const style = { filter: toneFilter(record.images[0].recipe?.viewing) };
-  const edit = guarded(() => putOnBench(record.images).then(() => go("photograph")));
+  const edit = guarded(() => searchAgain(search, part));
   const jump = ({ name }, place) =>
     h(
       "button.link",
@@ -62,17 +63,6 @@ function probePanel(search, show) {
       },
       name,
     );
-  const askToErase = () =>
-    ask({
-      title: `Erase the stored copy of ${record.probe}?`,
-      body: h(
-        "p",
-        "Its searches stay in the history with their hashes and conclusions, but can no longer show it.",
-      ),
-      action: "Erase",
-      danger: true,
-      submit: async () => show(await erase(`/searches/${search.id}/probe`)),
-    });
   return h(
     "aside.probe",
     h("h2", record.probe),
@@ -87,7 +77,7 @@ function probePanel(search, show) {
           }),
     ),
     facts([
-      ["Case", record.case],
+      ["Case", caseLink(search.case)],
       ["Scale", record.ppi ? `${ppi(record.ppi)} (${record.scale_source})` : "Unknown"],
       ["Rotation", record.conditions.upright && "Near upright only"],
       ["Mirroring", !record.conditions.mirror && "Ruled out"],
@@ -99,22 +89,13 @@ function probePanel(search, show) {
       h(
         ".row",
         h("button.link", { onclick: edit }, "Edit and search again"),
-        h("button.link.away", { onclick: askToErase }, "Erase"),
+        h("button.link.away", { onclick: () => askToErase(search, part) }, "Erase"),
       ),
   );
 }
 
-function ranking(search, part, show) {
+function ranking(search, part) {
   const { candidates, conditions, notes } = part.record;
-  function askToConclude() {
-    const { elements, record } = conclusionFields(part, null);
-    ask({
-      title: `Conclusion on the search of ${part.name}`,
-      body: elements,
-      action: "Record conclusion",
-      submit: async () => show(await record()),
-    });
-  }
   const overall = standing(part, null);
   const apart =
     search.parts.length > 1 ? " Scores from different galleries are not comparable." : "";
@@ -127,8 +108,8 @@ function ranking(search, part, show) {
         "span.quiet.grow",
         `Best ${candidates.length} of ${counted(conditions.subjects, "subject")}. ${part.caution}${apart}`,
       ),
-      overall && h("span.flag.concluded", overall.finding),
-      h("button", { onclick: askToConclude }, "None of these…"),
+      overall && h("span.flag.concluded", findingOf(overall)),
+      h("button", { onclick: () => askToConclude(part) }, "None of these…"),
     ),
     unrecordedBanner(part),
     conditions.where.length > 0 &&
@@ -177,6 +158,6 @@ function card(part, candidate) {
     group.length > 0 && h("small.whole", `Same pattern: ${some(group)}`),
     renamed(part, candidate) && h("small.whole", `Now called ${renamed(part, candidate)}`),
     thresholdFlag(candidate),
-    conclusion && h("span.flag.concluded", conclusion.finding),
+    conclusion && h("span.flag.concluded", findingOf(conclusion)),
   );
 }

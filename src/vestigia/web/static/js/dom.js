@@ -41,6 +41,15 @@ export const field = (label, control) => h("label.field", h("span", label), cont
 export const checkbox = (label, properties) =>
   h("label.check", h("input", { type: "checkbox", ...properties }), h("span", label));
 
+/** Tie a control to a value that is kept elsewhere. Its `sync` shows that value again. */
+export function bound(control, read, write) {
+  const property = control.type === "checkbox" ? "checked" : "value";
+  control.oninput = control.onchange = () =>
+    control[property] !== read() && write(control[property]);
+  control.sync = () => control[property] !== read() && (control[property] = read());
+  return control;
+}
+
 export const positiveNumber = (properties) =>
   h("input", { type: "number", min: 0.1, step: "any", ...properties });
 

@@ -59,3 +59,6 @@ export const poseOf = ({ a, b, c, d }) => ({
   mirrored: a * d < b * c,
   angle_deg: (Math.atan2(c, d) * 180) / Math.PI,
 });
+
+/** How much a matrix enlarges. */
+export const zoomOf = ({ a, b, c, d }) => Math.sqrt(Math.abs(a * d - b * c));

@@ -12,21 +12,23 @@ const NOUNS = {
   create: "Creation",
   remove: "Removal",
   erase: "Image erased",
+  release: "Image taken out",
+  filing: "Moved to a case",
   calibrate: "Calibration",
 };
 
-const row = ({ time, action, summary, search }) =>
+const row = ({ time, action, summary, search, status }) =>
   h(
     "tr",
     h("td.quiet", when(time)),
     h(
       "td",
       h(
-        `span.flag.${action === "conclusion" ? "concluded" : "plain"}`,
+        `span.flag.${action === "conclusion" && !status ? "concluded" : "plain"}`,
         NOUNS[action] ?? sentence(action),
       ),
     ),
-    h("td.grow", summary),
+    h("td.grow", summary, status && [" ", h("span.flag.waiting", sentence(status))]),
     h("td", search && h("a", { href: `#/candidates/${search}` }, "Reopen")),
   );
 

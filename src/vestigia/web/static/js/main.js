@@ -2,6 +2,7 @@
 
 import { benchScreen } from "./bench/screen.js";
 import { candidatesScreen } from "./candidates.js";
+import { casesScreen } from "./casework/cases.js";
 import { compareScreen } from "./compare/screen.js";
 import { emptyState, fill } from "./dom.js";
 import { galleryScreen } from "./gallery/screen.js";
@@ -20,6 +21,7 @@ const SCREENS = {
   candidates: candidatesScreen,
   compare: compareScreen,
   links: linksScreen,
+  cases: casesScreen,
   history: historyScreen,
 };
 let visit = new AbortController();

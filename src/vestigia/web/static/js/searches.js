@@ -1,8 +1,8 @@
 // The search that is open, shared by the Candidates and Compare screens.
 
-import { address, get, post, request, samplePicture } from "./api.js";
-import { download, emptyState, h } from "./dom.js";
-import { guarded } from "./notices.js";
+import { post, samplePicture } from "./api.js";
+import { partPath, work } from "./casework/work.js";
+import { emptyState, h } from "./dom.js";
 import { session } from "./session.js";
 
 let justRun = null; // Saves asking for a result that has only now arrived
@@ -13,7 +13,7 @@ export async function runSearch(asked) {
 }
 
 export async function openSearch(id) {
-  const search = justRun?.id === id ? justRun : await get(`/searches/${id}`);
+  const search = justRun?.id === id ? work.adopt(justRun) : await work.open(id);
   justRun = null;
   if (session.search !== id) Object.assign(session, { search: id, candidate: null });
   return search;
@@ -24,10 +24,8 @@ export const noSearchYet = () =>
     "Nothing has been searched yet",
     "Search a photograph, or reopen a past search.",
     h("a.button.primary", { href: "#/photograph" }, "Photograph"),
-    h("a.button", { href: "#/history" }, "History"),
+    h("a.button", { href: "#/cases" }, "Cases"),
   );
-
-export const partPath = (part) => `/searches/${part.record.search}/galleries/${part.gallery}`;
 
 export const candidatePath = (part, { rank }) => `${partPath(part)}/candidates/${rank}`;
 
@@ -43,29 +41,9 @@ export function renamed(part, { subject }) {
   return now !== subject && now;
 }
 
-/** The latest conclusion on a subject, or with null, on the whole search. */
-export const standing = (part, subject) =>
-  part.conclusions.findLast(
-    (conclusion) => conclusion.subject === subject && conclusion.status === "standing",
-  );
-
 export const unrecordedBanner = (part) =>
   part.unrecorded &&
   h(
     ".banner.caution",
     `This is not in the gallery's history, so export the report before you stop: ${part.unrecorded}`,
   );
-
-export function reportButtons({ id }) {
-  const path = `/searches/${id}/report`;
-  const save = h("button.primary.grow", "Export report");
-  save.onclick = guarded(async () => {
-    save.disabled = true;
-    try {
-      download(`report-${id}.html`, await (await request("GET", `/api${path}`)).blob());
-    } finally {
-      save.disabled = false;
-    }
-  });
-  return h(".row", save, h("a.button", { href: address(path), target: "_blank" }, "Preview"));
-}

@@ -1,5 +1,8 @@
-// Work in progress. It survives a reload, and goes when the tab is closed.
+// What this tab has open. The server keeps a copy until it ends, from which a new tab goes on.
 
+import { get, request } from "./api.js";
+
+const SAVE_EVERY_MS = 1000;
 // It holds the token, so one run of the server never inherits the work of another.
 const KEY = location.search;
 
@@ -14,14 +17,28 @@ export const session = {
   examiner: "",
   search: null, // The ID of the one last opened
   candidate: null, // Its [gallery, rank] last compared
-  drafts: {}, // Conclusions and alignments not yet recorded
-  ...JSON.parse(sessionStorage.getItem(KEY)),
+  scale: "", // That of the last conclusion
+  wanted: "", // Typed on the Cases screen
+  ...(JSON.parse(sessionStorage.getItem(KEY)) ?? (await get("/desk"))),
 };
 
-addEventListener("pagehide", () => {
+function snapshot() {
   const withoutUndo = (name, value) => (name === "undo" || name === "redo" ? [] : value);
   const images = JSON.parse(JSON.stringify(session.images, withoutUndo));
-  sessionStorage.setItem(KEY, JSON.stringify({ ...session, images }));
+  return JSON.stringify({ ...session, images });
+}
+
+let saved = snapshot();
+
+function save(options) {
+  const [before, now] = [saved, (saved = snapshot())];
+  if (now !== before) request("PUT", "/api/desk", JSON.parse(now), options).catch(() => {});
+}
+
+setInterval(save, SAVE_EVERY_MS);
+addEventListener("pagehide", () => {
+  save({ keepalive: true });
+  sessionStorage.setItem(KEY, saved);
 });
 
 /** Show the same screen afresh. */

@@ -53,7 +53,7 @@ export class Viewport extends EventTarget {
    * `press(event)` may claim a left-button drag by returning { move, release }. Any other drag
    * pans, and `click(event)` gets a press that did not move.
    */
-  attach(element, { press, click, signal }) {
+  attach(element, { press, click = null, signal }) {
     this.#elements.push(element);
     this.#resizes.observe(element);
     signal.addEventListener("abort", () => {

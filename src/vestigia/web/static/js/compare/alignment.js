@@ -1,7 +1,17 @@
 // The probe's place on the reference, which the examiner may nudge.
 
-import { checkbox, fill, h } from "../dom.js";
-import { anticlockwise, apply, around, fromRows, poseOf, shift, toRows } from "../geometry.js";
+import { redrawn } from "../casework/form.js";
+import { h } from "../dom.js";
+import {
+  anticlockwise,
+  apply,
+  around,
+  fromRows,
+  poseOf,
+  shift,
+  toRows,
+  zoomOf,
+} from "../geometry.js";
 import { iconButton } from "../icons.js";
 import { poseLine } from "../words.js";
 
@@ -9,17 +19,20 @@ const [TURN_DEG, GROWTH] = [0.5, 1.005];
 // The library counts from the centre of a picture's first pixel, a browser from its corner.
 const HALF = [0.5, 0.5];
 
-export class Alignment extends EventTarget {
-  /** `draft.matrix` holds the examiner's alignment, or null while the method's stands. */
-  constructor(methodsRows, draft, probe) {
-    super();
-    this.methodsRows = methodsRows;
-    this.draft = draft;
-    this.probe = probe;
+export class Alignment {
+  /** The opinion's `matrix` is the examiner's alignment, or null while the method's stands. */
+  constructor(pair, opinion) {
+    this.pair = pair;
+    this.opinion = opinion;
   }
 
   get matrix() {
-    return around(HALF, fromRows(this.draft.matrix ?? this.methodsRows));
+    return around(HALF, fromRows(this.opinion.value.matrix ?? this.pair.matrix));
+  }
+
+  /** The reference's pixels to each of the probe's. */
+  get zoom() {
+    return zoomOf(this.matrix);
   }
 
   move(across, down) {
@@ -28,20 +41,12 @@ export class Alignment extends EventTarget {
 
   /** Turn, grow or mirror the probe about its own centre. */
   inPlace(change) {
-    this.#then(around(apply(this.matrix, [this.probe.width / 2, this.probe.height / 2]), change));
-  }
-
-  reset() {
-    this.#set(null);
+    const { width, height } = this.pair.probe;
+    this.#then(around(apply(this.matrix, [width / 2, height / 2]), change));
   }
 
   #then(change) {
-    this.#set(toRows(around([-0.5, -0.5], change.multiply(this.matrix))));
-  }
-
-  #set(matrix) {
-    this.draft.matrix = matrix;
-    this.dispatchEvent(new Event("change"));
+    this.opinion.edit({ matrix: toRows(around([-0.5, -0.5], change.multiply(this.matrix))) });
   }
 }
 
@@ -62,47 +67,29 @@ export function nudges(alignment, viewport) {
   ];
 }
 
-export function alignmentPanel(alignment, actions, pair, view, changed) {
-  const state = h(".row.wrap");
-  const reset = h("button.link.away", { onclick: () => alignment.reset() }, "Reset");
-  function refresh() {
-    const { a, b, c, d } = alignment.matrix;
+export function alignmentPanel(alignment, actions, signal) {
+  const { pair, opinion } = alignment;
+  function state() {
     // How much the probe had to be enlarged beyond its stated scale: a hint of another size.
-    const growth = (Math.sqrt(Math.abs(a * d - b * c)) * pair.probe.ppi) / pair.reference.ppi;
-    const size =
-      pair.probe.ppi &&
-      pair.reference.ppi &&
-      h("span.quiet", `at ${(100 * growth).toFixed(1)}% size`);
-    fill(
-      state,
+    const growth = (alignment.zoom * pair.probe.ppi) / pair.reference.ppi;
+    const hasScales = pair.probe.ppi && pair.reference.ppi;
+    const onclick = () => opinion.edit({ matrix: null });
+    return [
       poseLine(poseOf(alignment.matrix)),
-      size,
-      alignment.draft.matrix && h("span.flag", "By hand"),
-    );
-    reset.disabled = !alignment.draft.matrix;
+      hasScales && h("span.quiet", `at ${(100 * growth).toFixed(1)}% size`),
+      opinion.value.matrix && [
+        h("span.flag", "By hand"),
+        h("button.link", { type: "button", onclick }, "Reset"),
+      ],
+    ];
   }
-  function onchange({ target }) {
-    view.moving = target.checked;
-    changed();
-  }
-  alignment.addEventListener("change", refresh);
-  refresh();
   return h(
     "section.stack",
     h("h2", "Alignment"),
-    state,
+    redrawn(h(".row.wrap"), () => opinion.value.matrix, state, signal),
     h(
       ".nudges",
       actions.map(([name, label, key, action]) => iconButton(name, `${label} (${key})`, action)),
-    ),
-    h(
-      ".row",
-      checkbox("Dragging moves the probe", {
-        checked: view.moving,
-        onchange,
-        title: "Or hold Shift",
-      }),
-      reset,
     ),
   );
 }

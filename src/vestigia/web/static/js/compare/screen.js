@@ -1,45 +1,38 @@
-// The Compare screen: one candidate at a time, with the examiner's conclusion beside it.
+// The Compare screen: one candidate at a time, with the examiner's opinion beside it.
 
-import { address, get, post } from "../api.js";
+import { caseLink, findingOf, reportButtons } from "../casework/actions.js";
+import { opinionFields, opinionState, recordButton, redrawn } from "../casework/form.js";
+import { Opinion, standing } from "../casework/opinion.js";
+import { followWork, work } from "../casework/work.js";
 import { NOT_OPEN } from "../chooser.js";
-import { conclusionFields, draftOf } from "../conclusion.js";
-import { emptyState, facts, fill, h, isTyping } from "../dom.js";
+import { emptyState, facts, fill, h } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { guarded } from "../notices.js";
 import {
-  candidatePath,
   candidatePicture,
   isEnrolled,
   noSearchYet,
   openSearch,
-  partPath,
   renamed,
-  reportButtons,
-  standing,
   unrecordedBanner,
 } from "../searches.js";
 import { session } from "../session.js";
-import { Viewport } from "../viewport.js";
-import { mirroredFlag, scoreOf, sentence, thresholdFlag, when } from "../words.js";
-import { Alignment, alignmentPanel, nudges } from "./alignment.js";
-import { pairPanes } from "./panes.js";
-import { view, viewToolbar } from "./toolbar.js";
+import { mirroredFlag, scoreOf, sentence, thresholdFlag } from "../words.js";
+import { isMarked, openPair } from "./pair.js";
+import { TOOLS, view, viewToolbar } from "./toolbar.js";
 
-// Evidence is drawn again once the examiner has stopped nudging for this long.
-const NUDGE_PAUSE_MS = 450;
+const STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+const TYPED_IN = "dialog, textarea, input:not([type=checkbox], [type=range])";
 
-const preload = (path) =>
-  h("img", { src: address(path) })
-    .decode()
-    .catch(() => {});
+const all = () =>
+  work.search.parts.flatMap((part) =>
+    part.record.candidates.map((candidate) => ({ part, candidate })),
+  );
 
 export async function compareScreen(signal, id = session.search, ...wanted) {
   if (!id) return noSearchYet();
-  let search = await openSearch(id);
-  const all = () =>
-    search.parts.flatMap((part) =>
-      part.record.candidates.map((candidate) => ({ part, candidate })),
-    );
+  await openSearch(id);
+  signal.throwIfAborted();
   const [gallery, rank] = wanted.length
     ? [wanted[0], Number(wanted[1])]
     : (session.candidate ?? []);
@@ -48,77 +41,106 @@ export async function compareScreen(signal, id = session.search, ...wanted) {
   );
   if (wanted.length && found < 0) throw new Error(NOT_OPEN);
   let place = Math.max(0, found);
-  let [shown, current] = [new AbortController(), null];
-  const linked = new Viewport();
-  const toolbar = viewToolbar(
-    () => current?.panes.refresh(),
-    () => current?.panes.fit(),
-  );
+  let [shown, current, openedAs] = [new AbortController(), null, ""];
+  const toolbar = viewToolbar(() => current);
   const [strip, area, panel] = [h("aside.strip.dark"), h(".area"), h("aside.panel")];
 
   function showStrip() {
     const item = ({ part, candidate }, number) => [
-      search.parts.length > 1 && candidate.rank === 1 && h("small.heading", part.name),
+      work.search.parts.length > 1 && candidate.rank === 1 && h("small.heading", part.name),
       stripItem(part, candidate, number === place, () => step(number - place)),
     ];
     fill(strip, all().map(item));
     strip.querySelector("[aria-current=true]").scrollIntoView({ block: "nearest" });
   }
 
-  function showPanel() {
+  const opinionNow = () => new Opinion(all()[place].part.gallery, all()[place].candidate.subject);
+
+  /** All that the open pair rests on. If any of it changes, the pair is opened again. */
+  function basis() {
     const { part, candidate } = all()[place];
-    const recorded = (updated) => {
-      search = updated;
-      showStrip();
-      showPanel();
-    };
-    const previous = Object.assign(
-      iconButton("left", "Previous candidate (←)", () => step(-1)),
-      { disabled: place === 0 },
-    );
-    const next = Object.assign(
-      iconButton("right", "Next candidate (→)", () => step(1)),
-      { disabled: place === all().length - 1 },
-    );
-    const heading = h(
-      ".row",
-      h("span.rank", candidate.rank),
-      h("h1.grow", candidate.subject),
-      previous,
-      next,
-    );
-    const sections = [
-      h("section.stack", heading, candidateFacts(part, candidate)),
-      current?.alignmentPanel,
-      conclusionPanel(part, candidate, recorded),
-    ];
-    fill(panel, h(".steps", sections), h("section", reportButtons(search)));
+    const { mark } = opinionNow().value;
+    return String([part.probe_erased, isEnrolled(part, candidate), work.search.closed, mark]);
   }
 
-  async function show() {
-    const { part, candidate } = all()[place];
+  function heading({ rank, subject }) {
+    const stepper = (by, icon, label) =>
+      Object.assign(
+        iconButton(icon, label, () => step(by)),
+        { disabled: !all()[place + by] },
+      );
+    return h(
+      ".row",
+      h("span.rank", rank),
+      h("h1.grow", subject),
+      stepper(-1, "left", "Previous candidate (←)"),
+      stepper(1, "right", "Next candidate (→)"),
+    );
+  }
+
+  function markChoice(opinion, { marks }, chosen) {
+    const choose = (mark) => {
+      if (isMarked(opinion.value) || work.search.closed) guarded(show)(mark);
+      else if (mark !== opinion.value.mark) opinion.edit({ mark, inverted: null });
+    };
+    const button = ({ image }, mark) =>
+      h(
+        "button",
+        {
+          title: image,
+          type: "button",
+          ariaPressed: String(mark === chosen),
+          onclick: () => choose(mark),
+        },
+        `Mark ${mark + 1}`,
+      );
+    return marks.length > 0 && h(".segments", marks.map(button));
+  }
+
+  function showPanel(opinion, candidate, mark, { signal }) {
+    const about = redrawn(
+      h(".stack"),
+      () => [work.search.case, opinion.part.columns[candidate.subject], opinion.part.unrecorded],
+      () => [candidateFacts(opinion.part, candidate), unrecordedBanner(opinion.part)],
+      signal,
+    );
+    const title = () => (opinion.isVerifying ? "Your verification" : "Your conclusion");
+    const form = h(
+      "form.steps",
+      { id: "opinion" },
+      h("section.stack", heading(candidate), about, markChoice(opinion, candidate, mark)),
+      current && [
+        h("section.stack", redrawn(h("h2"), title, title, signal), opinionFields(opinion, signal)),
+        current.sections,
+      ],
+    );
+    const record = recordButton(opinion, form, signal);
+    const footer = [opinionState(opinion, signal), current && record, reportButtons(work.search)];
+    fill(panel, form, h("section.stack.tight", footer));
+  }
+
+  async function show(chosenMark) {
+    const [{ part, candidate }, opinion] = [all()[place], opinionNow()];
+    const mark = chosenMark ?? opinion.value.mark;
     session.candidate = [part.gallery, candidate.rank];
     history.replaceState(null, "", `#/compare/${id}/${part.gallery}/${candidate.rank}`);
     shown.abort();
-    const { signal } = (shown = new AbortController());
+    const mine = (shown = new AbortController());
     showStrip();
     // Until the next pair is ready, nothing can be concluded on the last one's pictures.
     area.inert = panel.inert = true;
-    current = null;
-    /** @type {any} */
-    const opened = await openPair(part, candidate, linked, signal).catch((error) => ({ error }));
-    if (signal.aborted) return;
-    current = opened.error ? null : opened;
-    fill(
-      area,
-      current?.panes.element ??
-        emptyState("The pair cannot be shown", sentence(opened.error.message)),
-    );
-    toolbar.posed.hidden = !candidate.pose;
+    [current, openedAs] = [null, basis()];
+    let problem;
+    const opened = await openPair(opinion, candidate, mark, mine.signal).catch((error) => {
+      problem = emptyState("The pair cannot be shown", sentence(error.message));
+    });
+    if (mine.signal.aborted) return;
+    current = opened;
+    fill(area, problem ?? current.panes.element);
+    area.inert = panel.inert = false;
+    showPanel(opinion, candidate, mark, mine);
     toolbar.set({});
     current?.panes.fit();
-    area.inert = panel.inert = false;
-    showPanel();
   }
 
   function step(by) {
@@ -128,63 +150,36 @@ export async function compareScreen(signal, id = session.search, ...wanted) {
   }
 
   function onKey(event) {
-    if (isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-    const steps = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
-    const key = event.key.toUpperCase();
-    if (event.key in steps) step(steps[event.key]);
-    else if (key === "F") toolbar.set({ flicker: !view.flicker });
-    else if (key === "0") current?.panes.fit();
-    else return current?.actions?.find((action) => action[2] === key)?.[3]();
+    const { target, key } = event;
+    if (target.closest?.(TYPED_IN) || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!Object.hasOwn(STEPS, key) && !/^\S$/.test(key)) return;
+    if (target.type === "range" && Object.hasOwn(STEPS, key)) return;
+    // A closed list would take the key as a choice. Space opens it, for choosing by keyboard.
+    if (target.matches?.("select")) target.blur();
     event.preventDefault();
+    const letter = key.toUpperCase();
+    const tool = Object.keys(TOOLS).find((name) => TOOLS[name][1] === letter);
+    if (Object.hasOwn(STEPS, key)) step(STEPS[key]);
+    else if (tool) toolbar.set({ tool });
+    else if (letter === "F") toolbar.set({ flicker: !view.flicker });
+    else if (key === "0") current?.panes.fit();
+    else if (key === "1") current?.panes.showOwnPixels();
+    else current?.actions.find((action) => action[2] === letter)?.[3]();
+  }
+
+  function follow({ type }) {
+    if (!all()[place]) return;
+    if (basis() !== openedAs) return guarded(show)();
+    if (type === "change") showStrip();
+    toolbar.refresh();
   }
 
   addEventListener("keydown", onKey, { signal });
+  work.addEventListener("edit", follow, { signal });
+  followWork(follow, signal);
   signal.addEventListener("abort", () => shown.abort());
   await show();
   return h(".compare", strip, h("section.stage.dark", toolbar.element, area), panel);
-}
-
-async function openPair(part, candidate, linked, signal) {
-  if (part.probe_erased) throw new Error("the probe's image has been erased");
-  if (!isEnrolled(part, candidate))
-    throw new Error(`${candidate.subject} has been removed from the gallery`);
-  const path = candidatePath(part, candidate);
-  const paths = { probe: `${partPath(part)}/probe`, reference: `${path}/reference` };
-  const [pair] = await Promise.all([get(path), ...Object.values(paths).map(preload)]);
-  if (signal.aborted) return null;
-  const draft = draftOf(part, candidate.subject);
-  const alignment = candidate.pose && new Alignment(pair.matrix, draft, pair.probe);
-  view.inverted = pair.opposite;
-  const panes = pairPanes({
-    pair,
-    paths,
-    viewing: part.record.images[0].recipe?.viewing,
-    alignment,
-    view,
-    linked,
-    signal,
-  });
-
-  let pause;
-  const drawEvidence = guarded(async () => {
-    const { matrix } = draft;
-    if (signal.aborted) return;
-    const pictures = await post(`${path}/evidence`, { matrix });
-    if (!signal.aborted && matrix === draft.matrix) panes.showEvidence(pictures);
-  });
-  drawEvidence();
-  if (!alignment) return { panes };
-  alignment.addEventListener("change", () => {
-    panes.refresh();
-    clearTimeout(pause);
-    pause = setTimeout(drawEvidence, NUDGE_PAUSE_MS);
-  });
-  const actions = nudges(alignment, linked);
-  return {
-    panes,
-    actions,
-    alignmentPanel: alignmentPanel(alignment, actions, pair, view, panes.refresh),
-  };
 }
 
 function stripItem(part, candidate, isCurrent, onclick) {
@@ -196,13 +191,15 @@ function stripItem(part, candidate, isCurrent, onclick) {
       h("img", { src: candidatePicture(part, candidate), alt: "", loading: "lazy" }),
     h("small", h("b", candidate.rank), " ", candidate.subject),
     candidate.pose?.mirrored && mirroredFlag(),
-    conclusion && h("span.tick", { title: conclusion.finding }, "✎"),
+    conclusion && h("span.tick", { title: findingOf(conclusion) }, "✎"),
   );
 }
 
 const candidateFacts = (part, candidate) =>
   facts([
+    ["Probe", [part.record.probe, work.search.case && [", case ", caseLink(work.search.case)]]],
     ["Score", [scoreOf(candidate), " in ", part.name, " ", thresholdFlag(candidate)]],
+    ["Foot", candidate.foot && `The ${candidate.foot} foot`],
     ["Now called", renamed(part, candidate)],
     ["Same pattern", candidate.same_pattern_as.join(", ")],
     ["Sample", candidate.sample !== candidate.subject && candidate.sample],
@@ -214,28 +211,3 @@ const candidateFacts = (part, candidate) =>
         .join(", "),
     ],
   ]);
-
-function conclusionPanel(part, { subject }, recorded) {
-  const { elements, record } = conclusionFields(part, subject);
-  const last = standing(part, subject);
-  const button = h("button", last ? "Record a revised conclusion" : "Record conclusion");
-  const onsubmit = guarded(async (event) => {
-    event.preventDefault();
-    button.disabled = true;
-    recorded(await record().finally(() => (button.disabled = false)));
-  });
-  return h(
-    "form.stack",
-    { onsubmit },
-    h("h2", "Your conclusion"),
-    elements,
-    button,
-    last &&
-      h(
-        ".banner.good",
-        { role: "status" },
-        `Recorded: ${last.finding}. ${last.examiner}, ${when(last.time)}.`,
-      ),
-    unrecordedBanner(part),
-  );
-}

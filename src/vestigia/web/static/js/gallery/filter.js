@@ -7,7 +7,14 @@ import { ask } from "../notices.js";
 import { session } from "../session.js";
 
 const TYPING_PAUSE_MS = 120;
-const OPERATORS = { "=": "is", "!=": "is not", ">=": "is at least", "<=": "is at most" };
+const OPERATORS = {
+  "=": "is",
+  "!=": "is not",
+  ">=": "is at least",
+  "<=": "is at most",
+  ">": "is above",
+  "<": "is below",
+};
 
 /** { words, where }, in which each test is [column, operator, value]. */
 export const filterOf = ({ id }) => (session.filters[id] ??= { words: "", where: [] });
