@@ -127,6 +127,10 @@ class HitList:
         index.decide(stored, status, examiner, {name: v for name, v in detail.items() if v})
         return self.find(id)
 
+    def mark(self, id: str) -> tuple[Entry, SampleSource]:
+        index, _, hit = self._find(id)
+        return hit.mark, self._marks(index).source(hit.mark)
+
     def shoe(self, id: str) -> tuple[Entry, SampleSource]:
         index, _, hit = self._find(id)
         if hit.shoe is None:

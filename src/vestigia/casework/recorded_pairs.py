@@ -6,6 +6,7 @@ Its ID follows from what the pair is, so it is found again whenever it is listed
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from vestigia.casework.history import History
@@ -64,11 +65,12 @@ class RecordedPairs:
         return replace(link, search=past.record.search, finding=finding_of(past))
 
     def open_link(self, link: Link, case: str) -> PastSearch:
-        def result() -> SearchResult:
-            probe = self._gallery.source(link.a)
-            return pair_result(link.a, probe, link.b, link.score, link.pose, link.conditions)
+        return self.open(_key(link), link.score, partial(link_result, self._gallery, link), case)
 
-        return self.open(_key(link), link.score, result, case)
+
+def link_result(gallery: Collection, link: Link) -> SearchResult:
+    probe = gallery.source(link.a)
+    return pair_result(link.a, probe, link.b, link.score, link.pose, link.conditions)
 
 
 def _key(link: Link) -> str:

@@ -12,8 +12,8 @@ from vestigia.samples.source import SampleSource
 Progress = Callable[[str, int, int], None]
 
 LEAD_ADVICE = {
-    "strong": "Strong lead: the first candidate stands well clear of the rest. Compare it first.",
-    "weak": "Weak lead: none stands clear, so look down the list. The source may be absent.",
+    "strong": "Strong lead: a wrong candidate seldom does as well as the first. Compare it first.",
+    "weak": "Weak lead: no candidate stands out, so look down the list. The source may be absent.",
     "none": "No lead: too little tread shows, so the order of these candidates means little.",
 }
 

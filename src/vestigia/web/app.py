@@ -20,6 +20,7 @@ from vestigia.web.routes import (
     cases,
     changes,
     galleries,
+    intelligence,
     pairs,
     photographs,
     searches,
@@ -50,7 +51,17 @@ def make_app(workspace: Workspace, token: str, port: int) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.workspace = workspace
-    for module in (galleries, browsing, changes, photographs, searches, pairs, cases, service):
+    for module in (
+        galleries,
+        browsing,
+        changes,
+        photographs,
+        searches,
+        pairs,
+        cases,
+        intelligence,
+        service,
+    ):
         app.include_router(
             module.router,
             prefix="/api",

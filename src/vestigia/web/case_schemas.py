@@ -27,6 +27,7 @@ class SearchPart(BaseModel):
     gallery: str
     name: str
     caution: str
+    advice: str | None = Field(description="The record's lead, in words")
     record: SearchRecord
     conclusions: list[Conclusion]
     columns: dict[str, dict[str, str]] = Field(description="Of each subject still enrolled")

@@ -17,6 +17,7 @@ from vestigia.casework.reopening import PastSearch, Remember
 from vestigia.errors import ClosedCase, InputError, VestigiaError
 from vestigia.gallery.collection import Collection
 from vestigia.gallery.journal import Journal
+from vestigia.gallery.results import SearchResult
 from vestigia.gallery.search.filters import Where
 from vestigia.method import SearchOptions
 from vestigia.samples.source import SampleSource
@@ -65,6 +66,11 @@ class Casework:
             )
             if error := results[number].error:
                 raise InputError(f"{name_of(gallery)}: {error}" if len(tests) > 1 else error)
+        search = self.record(results, case)
+        return {number: self.part(search, number) for number in results}
+
+    def record(self, results: Mapping[int, SearchResult], case: str) -> str:
+        """Each gallery's result, under one new ID."""
         search = new_search_id()
         for number, result in results.items():
             gallery = self.shelf[number]
@@ -76,7 +82,7 @@ class Casework:
                 stand_in = self._stand_in(gallery, str(error))
                 History(gallery, stand_in.journal).add_searches([result], search=search, case=case)
                 self._stand_ins[search, number] = stand_in
-        return {number: self.part(search, number) for number in results}
+        return search
 
     def reopen(self, search: str) -> dict[int, PastSearch]:
         usable = [number for number in self.shelf.numbers() if _is_usable(self.shelf[number])]

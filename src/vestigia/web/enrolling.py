@@ -89,6 +89,7 @@ class Offer:
             "notices": outcome.notices + found.notices,
             "same_pattern": [asdict(each) for each in outcome.same_pattern],
             "stopped": outcome.stopped,
+            "hits": outcome.hits,
         }
 
     def release(self) -> None:

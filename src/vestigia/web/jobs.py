@@ -46,6 +46,7 @@ class Run:
         self.job, self.number, self.work, self.tidy = job, number, work, tidy
         self.stop_asked = threading.Event()
         self.on_clash: OnClash | None = None
+        self.kept: object = None  # What later requests need of its result
         self.ended: Future[None] = Future()
 
     def report(self, stage: str, done: int, total: int) -> None:

@@ -52,7 +52,12 @@ class NameChoice(Request):
     name: Name
 
 
-class NewGallery(KindChoice, NameChoice):
+class MarksChoice(Request):
+    marks: bool = Field(default=False, description="It is a gallery of scene marks")
+    references: GalleryKey | None = Field(default=None, description="The marks' collection")
+
+
+class NewGallery(KindChoice, NameChoice, MarksChoice):
     pass
 
 
@@ -67,6 +72,7 @@ class GalleryFacts(BaseModel):
     samples: int = 0
     subjects: int = 0
     needs_rebuild: bool = False
+    references: str | None = Field(default=None, description="The folder of its marks' collection")
     error: str | None = Field(default=None, description="Why the gallery cannot be opened")
 
 

@@ -83,16 +83,19 @@ class Shelf:
     def __getitem__(self, key: str | int) -> Gallery:
         return self._open[self.number(key)]
 
+    def folder_of(self, key: str | int | None) -> Path | None:
+        return None if key is None else self[key].path
+
     def closed(self) -> dict[str, Path]:
         """The other galleries in the folder, by name."""
         opened = {gallery.path for gallery in self}
         found = galleries_in(self.folder)
         return {canonical(path.name): path for path in found if path.resolve() not in opened}
 
-    def create(self, name: str, kind: str) -> int:
+    def create(self, name: str, kind: str, marks: bool, references: Path | None) -> int:
         with self._lock:
             gallery = Gallery(self._free_place(self.folder, name), kind)
-            gallery.create()
+            gallery.create(marks=marks, references=references)
             return self._add(gallery)
 
     def open(self, name: str) -> int:

@@ -56,7 +56,7 @@ class Workspace:
         for run in self.jobs.of_gallery(number):
             if not run.job.is_active and (actions is None or run.job.action in actions):
                 self.dismiss(run)
-                run.job.result = None
+                run.job.result = run.kept = None
 
     def file(self, digest: str) -> Path:
         """An upload, a recorded probe or an enrolled original. Requests name no file by a path."""

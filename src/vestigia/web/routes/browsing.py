@@ -1,6 +1,5 @@
-"""Looking through a gallery, linking its samples, and exporting them."""
+"""Looking through a gallery, and exporting its samples."""
 
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Response
@@ -60,20 +59,6 @@ def sample_picture(
         return as_jpeg(contact_sheet(source.load(), longest), longest)
 
     return jpeg(workspace.thumbnails.get(content, draw) if longest == THUMBNAIL_PX else draw())
-
-
-@router.post("/links", status_code=202)
-def link(workspace: Open, gallery: str, options: schemas.NewLinks) -> Job:
-    """Find the pairs most likely to share a source. The job's result has pairs and failures."""
-    opened, asked = workspace.shelf[gallery], options.model_dump()
-
-    def work(run: Run) -> dict[str, Any]:
-        links = opened.link(
-            top=options.top, where=options.where, progress=run.report_or_stop, **options.chosen
-        )
-        return asdict(links) | {"asked": asked}
-
-    return workspace.start("link", gallery, work).job
 
 
 @router.post("/exports", status_code=202)

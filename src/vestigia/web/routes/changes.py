@@ -99,11 +99,14 @@ def remove(workspace: Open, gallery: str, removal: schemas.Removal) -> schemas.R
 
 
 @router.post("/rebuilds", status_code=202)
-def rebuild(workspace: Open, gallery: str) -> Job:
-    """Remake the model and every template from the originals."""
-    opened = workspace.shelf[gallery]
+def rebuild(workspace: Open, gallery: str, new: schemas.MarksChoice | None = None) -> Job:
+    """Remake the model and every template from the originals, perhaps as a gallery of marks."""
+    opened, asked = workspace.shelf[gallery], new or schemas.MarksChoice()
+    references = workspace.shelf.folder_of(asked.references)
 
     def work(run: Run) -> dict[str, Any]:
-        return asdict(opened.rebuild(progress=run.report_or_stop))
+        return asdict(
+            opened.rebuild(marks=asked.marks, references=references, progress=run.report_or_stop)
+        )
 
     return workspace.start("rebuild", gallery, work).job

@@ -41,7 +41,10 @@ def list_galleries(workspace: Open) -> list[schemas.GalleryFacts]:
 @router.post("/galleries", status_code=201)
 def create_gallery(workspace: Open, new: schemas.NewGallery) -> schemas.GalleryFacts:
     """Make an empty gallery. A later server that makes its galleries there opens it too."""
-    return facts_of(workspace, workspace.shelf.create(new.name, find_kind(new.kind).name))
+    shelf, kind = workspace.shelf, find_kind(new.kind).name
+    return facts_of(
+        workspace, shelf.create(new.name, kind, new.marks, shelf.folder_of(new.references))
+    )
 
 
 @router.get("/closed-galleries")

@@ -11,6 +11,7 @@ from vestigia.casework.examination import checked_pose
 from vestigia.casework.opinions import Opinion
 from vestigia.casework.reopening import PastSearch
 from vestigia.errors import VestigiaError
+from vestigia.gallery.results import LEAD_ADVICE
 from vestigia.gallery.search.filters import Where, parse_tests
 from vestigia.method import SearchOptions
 from vestigia.web import case_schemas as schemas
@@ -33,6 +34,7 @@ def _answer(workspace: Workspace, parts: Mapping[int, PastSearch]) -> schemas.Se
             gallery=ids[number],
             name=name_of(past.gallery),
             caution=past.kind.caution,
+            advice=LEAD_ADVICE.get(past.record.lead or ""),
             record=past.record,
             conclusions=list(past.conclusions),
             columns={subject: dict(entry.columns) for subject, entry in entries[number].items()},

@@ -17,11 +17,11 @@ import {
   unrecordedBanner,
 } from "./searches.js";
 import { session } from "./session.js";
+import { isSeveralMarks, overlaysOf, poseLines, probeMarks } from "./together.js";
 import { toneFilter } from "./tone.js";
 import {
   counted,
   inPageTerms,
-  poseLine,
   ppi,
   scoreOf,
   shortened,
@@ -29,6 +29,8 @@ import {
   thresholdFlag,
   when,
 } from "./words.js";
+
+const LEAD_TONES = { strong: ".good", weak: "", none: ".caution" };
 
 export async function candidatesScreen(signal, id = session.search) {
   if (!id) return noSearchYet();
@@ -70,11 +72,13 @@ function probePanel(search) {
       ".picture",
       probe_erased
         ? h("p.quiet", "The image has been erased.")
-        : h("img", {
-            src: address(`${partPath(part)}/probe`),
-            alt: "The probe as searched",
-            style,
-          }),
+        : isSeveralMarks(record)
+          ? probeMarks(partPath(part), record)
+          : h("img", {
+              src: address(`${partPath(part)}/probe`),
+              alt: "The probe as searched",
+              style,
+            }),
     ),
     facts([
       ["Case", caseLink(search.case)],
@@ -114,6 +118,7 @@ function ranking(search, part) {
     unrecordedBanner(part),
     conditions.where.length > 0 &&
       h(".banner.caution", `Only references with ${conditions.where.join(" and ")} were searched.`),
+    part.advice && h(`.banner.lead${LEAD_TONES[part.record.lead]}`, part.advice),
     notes.length > 0 && h(".banner", inPageTerms(notes.join(" "))),
     h(
       ".cards",
@@ -133,7 +138,9 @@ function card(part, candidate) {
         picture(candidatePicture(part, candidate), "Reference"),
         pose &&
           !part.probe_erased &&
-          picture(address(`${candidatePath(part, candidate)}/overlay`), "Overlay"),
+          overlaysOf(candidatePath(part, candidate), candidate).map(([src, alt]) =>
+            picture(src, alt),
+          ),
       ]
     : h("p.quiet", "Removed from the gallery since");
   const columns = isEnrolled(part, candidate)
@@ -153,7 +160,7 @@ function card(part, candidate) {
       h("span.score", scoreOf(candidate)),
     ),
     h(".pictures", pictures),
-    poseLine(pose),
+    poseLines(candidate),
     columns && h("small", columns),
     group.length > 0 && h("small.whole", `Same pattern: ${some(group)}`),
     renamed(part, candidate) && h("small.whole", `Now called ${renamed(part, candidate)}`),

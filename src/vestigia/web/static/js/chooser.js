@@ -17,14 +17,25 @@ export function meantGallery(screen, galleries, id) {
 
 export const NOT_OPEN = "the gallery that this link names is not open; it may have been deleted";
 
-/** Resolves to the gallery that `id` names, and a control that reopens `screen` on another. */
-export async function chooseGallery(screen, id, signal) {
+/**
+ * Resolves to the gallery that `id` names, a control that reopens `screen` on another, and them all.
+ * Without an ID, one that `suits` the screen comes before the one last browsed.
+ */
+export async function chooseGallery(screen, id, signal, suits = (_gallery) => true) {
   const galleries = await get("/galleries");
   signal.throwIfAborted();
-  const gallery = meantGallery(screen, galleries, id);
+  const gallery = meantGallery(
+    screen,
+    !id && galleries.some(suits) ? galleries.filter(suits) : galleries,
+    id,
+  );
   if (!gallery)
     throw new Error(id ? NOT_OPEN : "there is no gallery yet; create one under Galleries");
   const onchange = ({ target }) => go(screen, target.value);
   const options = galleries.map((each) => [each.id, each.name]);
-  return [gallery, select(options, { ariaLabel: "Gallery", value: gallery.id, onchange })];
+  return [
+    gallery,
+    select(options, { ariaLabel: "Gallery", value: gallery.id, onchange }),
+    galleries,
+  ];
 }

@@ -7,6 +7,7 @@ import { compareScreen } from "./compare/screen.js";
 import { emptyState, fill } from "./dom.js";
 import { galleryScreen } from "./gallery/screen.js";
 import { historyScreen } from "./history.js";
+import { hitsScreen } from "./hits.js";
 import { linksScreen } from "./links.js";
 import { guarded } from "./notices.js";
 import { get } from "./api.js";
@@ -20,6 +21,7 @@ const SCREENS = {
   photograph: benchScreen,
   candidates: candidatesScreen,
   compare: compareScreen,
+  hits: hitsScreen,
   links: linksScreen,
   cases: casesScreen,
   history: historyScreen,

@@ -8,6 +8,12 @@ const newSample = () => Math.max(0, ...session.images.map(({ sample }) => sample
 
 export const sampleOf = (image) => session.images.filter(({ sample }) => sample === image.sample);
 
+/** What is searched: the ticked images if this is one of them, and otherwise its own sample. */
+export function probeOf(image) {
+  const ticked = session.images.filter((each) => each.ticked);
+  return image.ticked && ticked.length > 1 ? ticked : sampleOf(image);
+}
+
 /** The recipe, tied to the size of its photograph; or null if it has no steps. */
 export function recipeFile({ facts, recipe }) {
   const steps = Object.entries(recipe).filter(([name, step]) => step && name !== "size");

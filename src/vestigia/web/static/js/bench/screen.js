@@ -104,6 +104,17 @@ function tray(show, receive) {
         picture,
         h("small", image.page ? `Page ${image.page}` : image.name),
       ),
+      session.images.length > 1 &&
+        h("input.together", {
+          type: "checkbox",
+          checked: Boolean(image.ticked),
+          title: "Tick several marks of one shoe to search them together",
+          ariaLabel: `Search ${labelOf(image)} together with others`,
+          onchange: ({ target }) => {
+            image.ticked = target.checked;
+            return target.checked ? open() : guarded(show)();
+          },
+        }),
       iconButton(
         "close",
         `Close ${labelOf(image)}`,

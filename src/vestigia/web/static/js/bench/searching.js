@@ -4,19 +4,23 @@ import { post } from "../api.js";
 import { checkbox, field, fill, h, select } from "../dom.js";
 import { enrolmentFields } from "../gallery/enrolment.js";
 import { appliedFilter, filterOf } from "../gallery/filter.js";
+import { holdsMarks } from "../gallery/marks.js";
 import { outcomeText, problemsOf } from "../gallery/outcomes.js";
 import { ask, clearWarnings, guarded, tell, warn } from "../notices.js";
 import { runSearch } from "../searches.js";
 import { go, redraw, session } from "../session.js";
 import { dismiss, follow } from "../tasks.js";
-import { described, sampleOf } from "./images.js";
+import { described, probeOf, sampleOf } from "./images.js";
 
 /** The ticked galleries that can be searched. At first, all of the kind last browsed. */
 export function chosenGalleries(galleries) {
   const usable = galleries.filter(({ samples }) => samples);
   if (session.galleries) return usable.filter(({ id }) => session.galleries.includes(id));
   const browsed = usable.find(({ id }) => id === session.gallery) ?? usable[0];
-  return usable.filter(({ kind }) => kind === browsed.kind);
+  // A shoe is searched in marks, and a mark in soles, so the two are never ticked together unasked.
+  return usable.filter(
+    (each) => each.kind === browsed.kind && holdsMarks(each) === holdsMarks(browsed),
+  );
 }
 
 export const optionChecks = (options) => [
@@ -33,7 +37,9 @@ export const optionChecks = (options) => [
 /** `ready` throws if a step is half done. */
 export function searchPanel(editor, galleries, ready) {
   const { options } = session;
-  const button = h("button.primary.large.grow", "Search");
+  const together = probeOf(editor.image).filter(({ ticked }) => ticked).length;
+  const label = together > 1 ? `Search ${together} together` : "Search";
+  const button = h("button.primary.large.grow", label);
   const ticks = galleries.map(({ id, name, samples }) => {
     const checked = chosenGalleries(galleries).some((chosen) => chosen.id === id);
     const text = [
@@ -74,13 +80,13 @@ export function searchPanel(editor, galleries, ready) {
       const search = await runSearch({
         galleries: chosen.map(({ id }) => id),
         where: Object.fromEntries(chosen.map((each) => [each.id, filterOf(each).where])),
-        images: sampleOf(editor.image).map(described),
+        images: probeOf(editor.image).map(described),
         case: session.case,
         ...options,
       });
       go("candidates", search.id);
     } finally {
-      Object.assign(button, { disabled: false, ariaBusy: null, textContent: "Search" });
+      Object.assign(button, { disabled: false, ariaBusy: null, textContent: label });
     }
   });
 

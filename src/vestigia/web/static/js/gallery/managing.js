@@ -7,6 +7,7 @@ import { go, redraw, session } from "../session.js";
 import { follow } from "../tasks.js";
 import { counted } from "../words.js";
 import { filterOf, testText } from "./filter.js";
+import { marksFields } from "./marks.js";
 import { exportLink } from "./outcomes.js";
 
 const namedOptions = (names) => names.map((name) => [name, name]);
@@ -26,19 +27,25 @@ export async function chooseKind(gallery, kind) {
 export const made = async (gallery) =>
   gallery.created ? gallery : chooseKind(gallery, gallery.kind);
 
-export function askForGallery() {
+export async function askForGallery() {
   const name = nameInput({ placeholder: "References, Custody, Scenes 2025" });
-  const kind = kindSelect({});
+  const marks = await marksFields();
+  const kind = kindSelect({ onchange: () => (marks.element.hidden = kind.value !== "shoeprint") });
   ask({
     title: "New gallery",
     body: [
       field("Name", name),
       field("Kind", kind),
+      marks.element,
       h("p.quiet", `It will be a folder in ${about.new_galleries}.`),
     ],
     action: "Create",
     async submit() {
-      const { id } = await post("/galleries", { name: name.value.trim(), kind: kind.value });
+      const { id } = await post("/galleries", {
+        name: name.value.trim(),
+        kind: kind.value,
+        ...marks.read(),
+      });
       go("galleries", id);
     },
   });
@@ -131,16 +138,22 @@ export function askToExport(gallery) {
   });
 }
 
-export function askToRebuild(gallery) {
+export async function askToRebuild(gallery) {
+  const marks = await marksFields(gallery);
+  marks.element.hidden = gallery.kind !== "shoeprint";
   ask({
     title: `Rebuild ${gallery.name}?`,
-    body: h(
-      "p",
-      "The model and every template are made again from the original images, which takes about " +
-        "as long as enrolling them did. If the model changes, its calibration lapses.",
-    ),
+    body: [
+      h(
+        "p",
+        "The model and every template are made again from the original images, which takes about " +
+          "as long as enrolling them did. If the model changes, its calibration lapses.",
+      ),
+      marks.element,
+    ],
     action: "Rebuild",
-    submit: async () => void follow({}, await post(`/galleries/${gallery.id}/rebuilds`)),
+    submit: async () =>
+      void follow({}, await post(`/galleries/${gallery.id}/rebuilds`, marks.read())),
   });
 }
 

@@ -39,7 +39,9 @@ const SUMMARIES = {
 
 export function outcomeText({ action, error, result }) {
   if (error) return `${NOUNS[action] ?? sentence(action)} failed: ${inPageTerms(error)}`;
-  return result ? SUMMARIES[action](result) : "Stopped. Nothing was changed.";
+  if (!result) return "Stopped. Nothing was changed.";
+  const hits = result.hits ? ` ${counted(result.hits, "new hit")}: see Hits.` : "";
+  return SUMMARIES[action](result) + hits;
 }
 
 export const problemsOf = ({ result }) => [

@@ -14,6 +14,7 @@ import { askToEnrol } from "./enrolment.js";
 import { filterBar, filterOf } from "./filter.js";
 import { sampleGrid } from "./grid.js";
 import * as manage from "./managing.js";
+import { holdsMarks, natureOf } from "./marks.js";
 import { taskLines } from "./outcomes.js";
 import { showSample } from "./sample.js";
 
@@ -52,12 +53,17 @@ export async function galleryScreen(signal, id) {
   return h(".split", h("aside.galleries", list, create, open), await contents());
 }
 
-const galleryLink = ({ id, name, kind, samples, folder, error }, isCurrent) =>
+const galleryLink = ({ id, name, kind, method, samples, folder, error }, isCurrent) =>
   h(
     "a",
     { href: `#/galleries/${id}`, title: folder, ariaCurrent: String(isCurrent) },
     h("b", name),
-    h("small", error ? "Cannot be opened" : `${kind} · ${counted(samples, "sample")}`),
+    h(
+      "small",
+      error
+        ? "Cannot be opened"
+        : `${holdsMarks({ method }) ? "scene marks" : kind} · ${counted(samples, "sample")}`,
+    ),
   );
 
 function adders(gallery) {
@@ -162,11 +168,7 @@ async function browser(gallery, reload, signal) {
     Object.assign(gallery, now);
     const columns = await get(`/galleries/${gallery.id}/columns`);
     const held = `${counted(gallery.samples, "sample")} of ${counted(gallery.subjects, "subject")}`;
-    fill(
-      title,
-      h("h1", gallery.name),
-      h("p.quiet", `${held} · ${gallery.kind}, ${gallery.method} method`),
-    );
+    fill(title, h("h1", gallery.name), h("p.quiet", `${held} · ${natureOf(gallery)}`));
     fill(stale, gallery.needs_rebuild && rebuildBanner(gallery));
     filters.show(columns);
     bar.hidden = !gallery.samples;
