@@ -4,7 +4,7 @@ from scipy.signal import fftconvolve
 
 from vestigia.numerics.covariance import unit_length
 from vestigia.vein import dictionary, gabor
-from vestigia.vein.dictionary import SCATTER_WEIGHT, SPARSITY_WEIGHT
+from vestigia.vein.dictionary import PUBLISHED
 from vestigia.vein.sparse import block_energy
 
 HANDS = [f"hand {n // 3}" for n in range(41)]
@@ -50,8 +50,11 @@ def test_the_cost_is_the_sum_of_its_three_terms(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_each_solver_agrees_with_a_direct_solve(seed):
     features, codes, atoms = problem(seed)
-    scatter, gram = dictionary.scatter_matrix(HANDS), atoms @ atoms.T + SPARSITY_WEIGHT * np.eye(6)
-    system = np.kron(np.eye(41), gram) + SCATTER_WEIGHT * np.kron(scatter, np.eye(6))
+    scatter, gram = (
+        dictionary.scatter_matrix(HANDS),
+        atoms @ atoms.T + PUBLISHED.sparsity * np.eye(6),
+    )
+    system = np.kron(np.eye(41), gram) + PUBLISHED.scatter * np.kron(scatter, np.eye(6))
     direct = np.linalg.solve(system, (features @ atoms.T).ravel()).reshape(41, 6)
     assert dictionary.best_codes(features, codes, atoms, scatter) == pytest.approx(direct, abs=1e-6)
     direct = np.linalg.lstsq(codes, features)[0]

@@ -15,14 +15,22 @@ import numpy as np
 
 from vestigia.numerics.covariance import unit_length
 
-# The paper's Table 1.
-SPARSITY_WEIGHT = 0.05
-SCATTER_WEIGHT = 0.005
 # The paper gives neither of these two. Each new atom brings more rounds, so a few suffice.
 FIRST_ATOMS = 10
 ROUNDS_PER_SIZE = 2
 # The paper stops once the gradient is small; this is its size relative to the right-hand side.
 TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Weights:
+    """λ₁ and λ₂. The defaults are the paper's Table 1."""
+
+    sparsity: float = 0.05
+    scatter: float = 0.005
+
+
+PUBLISHED = Weights()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,22 +66,32 @@ def scatter_matrix(hands: Sequence[str]) -> np.ndarray:
     return (np.eye(len(hands)) - hand_means) - (hand_means - 1 / len(hands))
 
 
-def cost(features: np.ndarray, codes: np.ndarray, atoms: np.ndarray, scatter: np.ndarray) -> float:
+def cost(
+    features: np.ndarray,
+    codes: np.ndarray,
+    atoms: np.ndarray,
+    scatter: np.ndarray,
+    weights: Weights = PUBLISHED,
+) -> float:
     return float(
         np.square(features - codes @ atoms).sum()
-        + SPARSITY_WEIGHT * np.square(codes).sum()
-        + SCATTER_WEIGHT * np.vdot(codes, scatter @ codes)
+        + weights.sparsity * np.square(codes).sum()
+        + weights.scatter * np.vdot(codes, scatter @ codes)
     )
 
 
-def _gram(atoms: np.ndarray) -> np.ndarray:
-    return atoms @ atoms.T + SPARSITY_WEIGHT * np.eye(len(atoms))
+def _gram(atoms: np.ndarray, weights: Weights) -> np.ndarray:
+    return atoms @ atoms.T + weights.sparsity * np.eye(len(atoms))
 
 
 def best_codes(
-    features: np.ndarray, codes: np.ndarray, atoms: np.ndarray, scatter: np.ndarray
+    features: np.ndarray,
+    codes: np.ndarray,
+    atoms: np.ndarray,
+    scatter: np.ndarray,
+    weights: Weights = PUBLISHED,
 ) -> np.ndarray:
-    gram, weighted = _gram(atoms), SCATTER_WEIGHT * scatter
+    gram, weighted = _gram(atoms, weights), weights.scatter * scatter
     return conjugate_directions(lambda a: a @ gram + weighted @ a, features @ atoms.T, codes)
 
 
@@ -82,13 +100,15 @@ def best_atoms(features: np.ndarray, codes: np.ndarray, atoms: np.ndarray) -> np
     return conjugate_directions(lambda d: gram @ d, codes.T @ features, atoms)
 
 
-def code(feature: np.ndarray, atoms: np.ndarray) -> np.ndarray:
+def code(feature: np.ndarray, atoms: np.ndarray, weights: Weights = PUBLISHED) -> np.ndarray:
     """The code of a sample whose hand is unknown, and so has no scatter term."""
-    gram = _gram(atoms)
+    gram = _gram(atoms, weights)
     return conjugate_directions(lambda a: gram @ a, atoms @ feature, np.zeros(len(atoms)))
 
 
-def train(features: np.ndarray, hands: Sequence[str], size: int) -> Training:
+def train(
+    features: np.ndarray, hands: Sequence[str], size: int, weights: Weights = PUBLISHED
+) -> Training:
     """Start from samples of distinct hands, and add one more after each bout of training."""
     random = np.random.default_rng(0)
     order = random.permutation(len(features))
@@ -100,10 +120,10 @@ def train(features: np.ndarray, hands: Sequence[str], size: int) -> Training:
         codes = np.pad(codes, ((0, 0), (0, count - len(atoms))))
         atoms = np.vstack([atoms, seeds[len(atoms) : count]])
         for _ in range(ROUNDS_PER_SIZE):
-            codes = best_codes(features, codes, atoms, scatter)
-            costs.append(cost(features, codes, atoms, scatter))
+            codes = best_codes(features, codes, atoms, scatter, weights)
+            costs.append(cost(features, codes, atoms, scatter, weights))
             atoms = best_atoms(features, codes, atoms)
-            costs.append(cost(features, codes, atoms, scatter))
+            costs.append(cost(features, codes, atoms, scatter, weights))
     # With a hand or two, every code would point the same way. Random atoms span what is missing.
     spare = unit_length(random.normal(size=(size - len(atoms), features.shape[1])))
     return Training(np.vstack([atoms, spare]), costs)

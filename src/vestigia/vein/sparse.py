@@ -4,17 +4,20 @@ The nearest code is the answer. The paper's rejection threshold is the gallery's
 """
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from vestigia.numerics.covariance import unit_length
+from vestigia.options import Option
 from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays
 from vestigia.vein import dictionary, gabor, pictures
 from vestigia.vein.base import VectorMethod
 from vestigia.vein.region import Region, find_region, relief
+from vestigia.vein.tikhonov import chosen_weights
 
 # As published: 5 × 5 blocks.
 SIZE_PX = 256
@@ -35,16 +38,20 @@ def block_energy(image: np.ndarray, scale: float, orientations: int) -> np.ndarr
 
 
 class Sparse(VectorMethod):
-    """The paper's method with settings that suit these veins. Subclass it to try others."""
+    """The paper's method with settings that suit these veins."""
 
     fit_limit = 256
-    scales: ClassVar[tuple[float, ...]] = (
-        6,
-    )  # A wavelength of 32 px: a vein and the skin beside it
-    orientations: ClassVar[int] = 8
+    # A wavelength of 32 px: a vein and the skin beside it.
+    scales: ClassVar[tuple[float, ...]] = (6,)
     # A root stops one strong vein from outweighing the rest.
     energy_power: ClassVar[float] = 0.5
-    atoms: ClassVar[int] = 60
+    orientations = Option(8, "How many directions the Gabor wavelets have", above=0)
+    atoms = Option(60, "The size of the dictionary", above=0)
+    weights = Option(
+        "published",
+        "The cost's two weights: the paper's 0.05 and 0.005, or those of Tikhonov's rule",
+        words=("published", "tikhonov"),
+    )
 
     def region(self, sample: Sample) -> Region:
         super().region(sample)  # Refuses a poor frame
@@ -60,10 +67,15 @@ class Sparse(VectorMethod):
 
     def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
         energies = np.stack([each["energy"] for each in features])
-        return {"atoms": dictionary.train(energies, subjects, self.atoms).atoms}
+        atoms = dictionary.train(energies, subjects, self.atoms).atoms
+        if self.weights == "tikhonov" and (chosen := chosen_weights(energies, subjects, atoms)):
+            atoms = dictionary.train(energies, subjects, self.atoms, chosen).atoms
+            return {"atoms": atoms, "weights": np.array(astuple(chosen))}
+        return {"atoms": atoms}
 
     def encode(self, features: Arrays) -> Arrays:
-        code = dictionary.code(features["energy"], self.model["atoms"])
+        weights = dictionary.Weights(*self.model.get("weights", ()))
+        code = dictionary.code(features["energy"], self.model["atoms"], weights)
         return {"vector": unit_length(code).astype(np.float32)}
 
     def stages(self, region: Region) -> Arrays:
@@ -79,4 +91,4 @@ class PublishedSparse(Sparse):
 
     scales = (0,)
     energy_power = 1
-    atoms = 30
+    atoms = Option(30, "The size of the dictionary", above=0)
