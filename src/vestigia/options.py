@@ -30,6 +30,7 @@ class Option(Generic[Value]):
     per_search: bool = False
     above: float | None = None  # A number must be greater than this
     words: tuple[str, ...] = ()  # The only texts allowed; beside a number, such as "auto"
+    number: type[int | float] | None = None  # What else it may be, if its default is a word
 
     def __post_init__(self) -> None:
         if type(self.default) not in DESCRIPTIONS:
@@ -44,13 +45,13 @@ class Option(Generic[Value]):
 
     @property
     def allowed(self) -> str:
-        of = type(self.default)
+        of = self.number or type(self.default)
         bound = "" if self.above is None else f" above {self.above:g}"
         plain = [] if of is str and self.words else [DESCRIPTIONS[of] + bound]
         return " or ".join([*plain, *map(repr, self.words)])
 
     def parsed(self, name: str, value: object) -> object:
-        of, text = type(self.default), str(value).strip()
+        of, text = self.number or type(self.default), str(value).strip()
         if text.lower() in self.words:
             return text.lower()
         if of is str and not self.words:

@@ -18,6 +18,8 @@ from vestigia.fusion.projection import Projection, squared_distances
 from vestigia.fusion.solver import Settings
 from vestigia.fusion.subspace import principal_components
 from vestigia.fusion.thumbnails import JITTER, posed
+from vestigia.fusion.tuning import cross_validated_c
+from vestigia.options import Option
 from vestigia.templates import Arrays
 
 # With fewer samples than this, moved copies make up the numbers.
@@ -40,27 +42,36 @@ class _Published(ViewMethod):
 
     def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
         common = commonest_views(features)
-        images = _training_images([each[common[0]] for each in features if common[0] in each])
-        model = self._fit_part("single", [_approximations(images, name) for name in WAVELETS])
-        views, complete = [], list(features)
+        rows = [row for row, sample in enumerate(features) if common[0] in sample]
+        images = _training_images([features[row][common[0]] for row in rows])
+        wavelets = [_approximations(images, name) for name in WAVELETS]
+        model = self._fit_part("single", wavelets, [subjects[row] for row in rows])
+        views, complete = [], list(range(len(features)))
         for view in common:
-            having = [sample for sample in complete if view in sample]
+            having = [row for row in complete if view in features[row]]
             if view != UNNAMED and len(having) >= min(MIN_SAMPLES, len(features) / 2):
                 views.append(view)
                 complete = having
         if len(views) < 2:
             return model | {"views": packed_names([])}
-        stacks = (_training_images([sample[view] for sample in complete]) for view in views)
-        model |= self._fit_part("joint", [_approximations(each, WAVELETS[0]) for each in stacks])
+        stacks = (_training_images([features[row][view] for row in complete]) for view in views)
+        named = [_approximations(each, WAVELETS[0]) for each in stacks]
+        model |= self._fit_part("joint", named, [subjects[row] for row in complete])
         return model | {"views": packed_names(views)}
 
-    def _fit_part(self, part: str, views: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+    def _settings(self, views: Sequence[np.ndarray], subjects: Sequence[str]) -> Settings:
+        return self.settings
+
+    def _fit_part(
+        self, part: str, views: Sequence[np.ndarray], subjects: Sequence[str]
+    ) -> dict[str, np.ndarray]:
         bases = [principal_components(view, PAPER_COMPONENTS) for view in views]
         reduced = [(view - mean) @ axes for view, (mean, axes) in zip(views, bases, strict=True)]
-        projections = fit_views(reduced, self.settings, at_most=True).projections
+        settings = self._settings(reduced, subjects)
+        projections = fit_views(reduced, settings, at_most=True).projections
         fused = np.mean([p(view) for p, view in zip(projections, reduced, strict=True)], axis=0)
         radius = np.sqrt(fused.var(axis=0).sum())  # So that distances mean the same in each part
-        model: dict[str, np.ndarray] = {}
+        model = {f"{part}.c": np.array([settings.c])} if settings.cauchy else {}
         for number, (each, (mean, axes)) in enumerate(zip(projections, bases, strict=True)):
             scaled = replace(each, weights=each.weights / radius, offset=each.offset / radius)
             arrays = {"image_mean": mean, "axes": axes} | vars(scaled)
@@ -96,6 +107,20 @@ class _Published(ViewMethod):
 
 class Cauchy(_Published):
     settings = Settings(cauchy=True)
+    c = Option[float | str](
+        "auto",
+        "The Cauchy constant, in units of a view's smallest eigenvalue; 'auto' cross-validates it",
+        above=0,
+        words=("auto",),
+        number=float,
+    )
+
+    def _settings(self, views: Sequence[np.ndarray], subjects: Sequence[str]) -> Settings:
+        if not isinstance(self.c, str):
+            return replace(self.settings, c=self.c)
+        if len(subjects) < MIN_SAMPLES:  # The views are then of moved copies
+            return self.settings
+        return replace(self.settings, c=cross_validated_c(views, subjects, self.settings))
 
 
 class Plain(_Published):
