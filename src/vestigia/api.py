@@ -23,21 +23,22 @@ from vestigia.gallery.enrolment.export_layout import is_export
 from vestigia.gallery.enrolment.joining import offered_samples
 from vestigia.gallery.enrolment.removal import Removed
 from vestigia.gallery.events import Event
-from vestigia.gallery.results import Progress, SearchResult, no_progress
+from vestigia.gallery.results import Progress, SearchResult, SearchResults, no_progress
 from vestigia.gallery.search.comparing import Comparison, compare, compare_with, inspect
 from vestigia.gallery.search.entries import ChangedError
 from vestigia.gallery.search.filters import Where, parse_tests
 from vestigia.gallery.search.linking import Link, Links, link
 from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import SearchOptions
-from vestigia.samples.inputs import Inputs, RecipeInput, collect
+from vestigia.samples.inputs import Inputs, Labels, RecipeInput, collect, labelled, with_view
 from vestigia.samples.names import canonical
 from vestigia.samples.source import SampleSource
 
 if TYPE_CHECKING:
     from vestigia.casework.examination import Examination
     from vestigia.evaluation import Evaluation
-    from vestigia.evaluation.decisions import Calibrated, Verifications
+    from vestigia.evaluation.calibrating import Calibrated
+    from vestigia.evaluation.decisions import Verifications
 
 __all__ = [
     "Cases",
@@ -77,12 +78,13 @@ class Gallery(Collection):
         ppi: float | None = None,
         recipe: RecipeInput | None = None,
         capture: str | None = None,
+        view: str | None = None,
         each_mark: bool = False,
         record: bool = False,
         case: str = "",
         progress: Progress = no_progress,
         **options: Any,
-    ) -> builtins.list[SearchResult]:
+    ) -> SearchResults:
         """One result for each probe, in input order. A probe that failed has an `error`.
 
         Only references that pass every test of `where` are searched. `record`, or a `case`, adds
@@ -90,9 +92,9 @@ class Gallery(Collection):
         several shoe marks gives a result for each.
         """
         case = Cases([self]).open_number(case)
-        sources = collect(inputs, ppi=ppi, recipe=recipe, capture=capture)
+        sources = with_view(collect(inputs, ppi=ppi, recipe=recipe, capture=capture), view)
         asked = SearchOptions(options)
-        results = list(
+        results = SearchResults(
             self.search_each(
                 sources, asked, top=top, where=where, each_mark=each_mark, progress=progress
             )
@@ -191,38 +193,48 @@ class Gallery(Collection):
         self,
         inputs: Inputs,
         *,
+        subject: Labels | None = None,
         ppi: float | None = None,
+        view: str | None = None,
         exhaustive: bool = False,
         progress: Progress = no_progress,
         **options: Any,
     ) -> "Evaluation":
         """The error rates of `search` on labelled probes. `exhaustive` skips any shortlist."""
-        from vestigia.evaluation.trials import Probes, evaluate
+        from vestigia.evaluation.evaluating import evaluate
+        from vestigia.evaluation.trials import Probes
 
-        probes, asked = Probes.collect(inputs, ppi), SearchOptions(options, exhaustive)
-        return evaluate(self.snapshot(), probes, asked, progress)
+        probes = Probes.collect(labelled(inputs, subject), ppi, view)
+        return evaluate(self.snapshot(), probes, SearchOptions(options, exhaustive), progress)
 
     def calibrate(
         self,
         inputs: Inputs,
         *,
         fmr: float = DEFAULT_FMR,
+        fpir: float | None = None,
+        subject: Labels | None = None,
         ppi: float | None = None,
+        view: str | None = None,
         progress: Progress = no_progress,
         **options: Any,
     ) -> "Calibrated":
-        """Store a threshold for this false-match rate, from labelled probes. Freezes the model."""
-        from vestigia.evaluation.decisions import calibrate
+        """Store thresholds, from labelled probes, and freeze the model.
+
+        `fmr` is how often `verify` may accept a wrong claim. `fpir` is how often a search for a
+        stranger may have a candidate that passes, and is the same as `fmr` unless it is given.
+        """
+        from vestigia.evaluation.calibrating import calibrate
         from vestigia.evaluation.trials import Probes
 
-        probes, asked = Probes.collect(inputs, ppi), SearchOptions(options, exhaustive=True)
         if self.marks:
             raise VestigiaError(
                 "a gallery of marks cannot be calibrated, since its scores move with its collection"
             )
-        snapshot = self.snapshot()
-        made = calibrate(snapshot, probes, fmr, asked, progress)
-        detail = {"fmr": fmr, "threshold": made.threshold, "probes": len(made.trials.counted)}
+        probes = Probes.collect(labelled(inputs, subject), ppi, view)
+        snapshot, rates = self.snapshot(), {"fmr": fmr, "fpir": fmr if fpir is None else fpir}
+        made = calibrate(snapshot, probes, SearchOptions(options), progress, **rates)
+        detail = rates | {"threshold": made.threshold, "probes": len(made.trials.counted)}
         self.store_calibration(snapshot, made.calibration.as_stored(), detail)
         return made
 
@@ -232,12 +244,13 @@ class Gallery(Collection):
         inputs: Inputs,
         *,
         ppi: float | None = None,
+        view: str | None = None,
         progress: Progress = no_progress,
     ) -> "Verifications":
         """A list with a decision for each probe, made with the calibration's search options."""
         from vestigia.evaluation.decisions import Verifications, verify
 
-        sources = collect(inputs, ppi=ppi)
+        sources = with_view(collect(inputs, ppi=ppi), view)
         return Verifications(verify(self.snapshot(), canonical(subject), sources, progress))
 
     def remove(
@@ -325,8 +338,15 @@ def _results(
 
     searcher = snapshot.searcher
     calibration, conditions = Calibration.of(snapshot), snapshot.conditions(options)
-    used = searcher.method.search_options(options)
-    for scored in searcher.score_each(sources, options):
+    rule, notes = None, snapshot.notes
+    if calibration and calibration.covers(searcher.method.search_options(options)):
+        rule = calibration.for_search(searcher.sample_counts)
+    elif calibration:
+        notes += (calibration.other_options_note,)
+    for scored in searcher.score_each(sources, replace(options, deciding=rule is not None)):
         result = searcher.rank(scored, options.wanted)
-        result = replace(result, conditions=conditions, notes=snapshot.notes + result.notes)
-        yield calibration.judge(result, used, searcher.sample_counts) if calibration else result
+        found = tuple(replace(c, original=snapshot.source(c.entry)) for c in result.candidates)
+        result = replace(
+            result, candidates=found, conditions=conditions, notes=notes + result.notes
+        )
+        yield rule.judge(result, scored, searcher) if rule and not result.error else result

@@ -6,17 +6,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
 from vestigia.options import Options, checked, declared_by
 from vestigia.samples.sample import Sample
 from vestigia.samples.source import SampleSource
+from vestigia.tabular import Row, Tabular
 from vestigia.templates import Arrays, Block, References
 
 # How far a search can be trusted: advice on where to look first, and no part of a conclusion.
 Lead = Literal["strong", "weak", "none"]
+
+# A model has an array of this name if it was fitted on simulated samples, for use with no gallery.
+SIMULATED = "simulated"
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,11 @@ class SearchOptions:
     exhaustive: bool = False
     # A method with a shortlist compares at least this many of the best references closely.
     wanted: int = 1
+    # A threshold will be made or applied, so each probe's `Circumstances` are needed.
+    deciding: bool = False
 
     def __hash__(self) -> int:
-        return hash((frozenset(self.chosen.items()), self.exhaustive, self.wanted))
+        return hash((frozenset(self.chosen.items()), self.exhaustive, self.wanted, self.deciding))
 
 
 @dataclass(frozen=True)
@@ -88,10 +94,35 @@ class Region:
     parts: tuple["Region", ...] = ()  # If it may itself be two
 
 
+class Trait(NamedTuple):
+    """A figure that describes a probe, such as its contrast, and never says whose it is."""
+
+    value: float
+    slack: float  # Probes that differ by this little are alike, however even a calibration's were
+
+
 @dataclass(frozen=True, eq=False)
-class Inspection:
+class Circumstances:
+    """What a threshold depends on, apart from the score. Names are shown to users.
+
+    A calibration keeps the range of each trait, and of each map's correlation with its mean, and
+    decides nothing about a probe outside them.
+    """
+
+    traits: Mapping[str, Trait] = field(default_factory=dict)
+    maps: Arrays = field(default_factory=dict)  # Coarse pictures, each always of one shape
+    # For each reference, what its score rests on, such as a set of views. Each basis has its own
+    # threshold. None if every score has the same one; an item is None where there is no score.
+    bases: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection(Tabular):
     stages: Arrays  # Name to 8-bit grey or RGB picture, in order
     facts: Mapping[str, Any] = field(default_factory=dict)  # Plain JSON values
+
+    def records(self) -> list[Row]:
+        return [self.facts]
 
 
 class Method(ABC):
@@ -115,6 +146,8 @@ class Method(ABC):
     no_evidence_score: ClassVar[float | None] = None
     # Whether each picture of `evidence` covers just what the reference's does, at any resolution.
     evidence_on_reference: ClassVar[bool] = False
+    # Whether a probe may come with only some of its named views. `calibrate` then tries each set.
+    fuses_views: ClassVar[bool] = False
 
     def __init__(self, model: Arrays | None = None) -> None:
         self.model: Arrays = model or {}
@@ -196,6 +229,10 @@ class Method(ABC):
         """From the scores of the two best patterns, or of the only one. None if it cannot say."""
         return None
 
+    def circumstances(self, sample: Sample, references: References) -> Circumstances:
+        """Of a probe that has been scored. Only a calibrated gallery asks."""
+        return Circumstances()
+
     def same_pattern(self, scores: Scores) -> np.ndarray:
         """From a search for a reference itself: which of the others show the same pattern.
 
@@ -255,6 +292,8 @@ class Kind:
     develop: str | None = None
     # A function from a picture to a `Region` for each trace, if one picture can show several.
     separate: str | None = None
+    # As `draw`, for the samples that a model is fitted on with no gallery, if they differ.
+    draw_for_model: str = ""
 
     def load(self, source: SampleSource) -> Sample:
         """The sample as this kind's methods see it."""

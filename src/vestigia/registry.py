@@ -126,7 +126,7 @@ def name_of(kind: Kind, method: type[Method]) -> str:
     return names.get(_address(method), method.__name__)
 
 
-def draw(kind: Kind, seed: int) -> DrawnSet:
-    if not kind.draw:
+def draw(kind: Kind, seed: int, *, for_model: bool = False) -> DrawnSet:
+    if not (function := (for_model and kind.draw_for_model) or kind.draw):
         raise VestigiaError(f"the kind {kind.name!r} cannot simulate samples, so give a gallery")
-    return resolve_name(kind.draw)(seed)
+    return resolve_name(function)(seed)

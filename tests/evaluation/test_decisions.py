@@ -24,7 +24,7 @@ def test_verify_reproduces_the_calibrated_rates(tmp_path):
     gallery = Gallery(tmp_path / "g", "toy", "plain")
     gallery.enroll([toy.sample(n) for n in range(SUBJECTS)])
     hard = probes(noise=110)
-    made = gallery.calibrate(hard, fmr=0.02).calibration
+    made = gallery.calibrate(hard, fmr=0.02).calibration.main
     matches = np.array([[v.match for v in gallery.verify(f"s{n}", hard)] for n in range(SUBJECTS)])
     own = np.repeat(np.eye(SUBJECTS, dtype=bool), 3, axis=1)
     assert 0.018 < matches[~own].mean() <= 0.02
@@ -61,7 +61,7 @@ def test_too_few_impostor_scores_are_refused_with_the_number_needed(gallery):
         gallery.calibrate(probes([1]) * 10, fmr=0.001)
     with pytest.raises(VestigiaError, match="not calibrated"):
         gallery.verify("s1", toy.sample(1, 9))
-    assert gallery.calibrate(probes([1]), fmr=0.0079).calibration.impostor_scores == 380
+    assert gallery.calibrate(probes([1]), fmr=0.0079).calibration.main.impostor_scores == 380
 
 
 def test_new_subjects_change_no_decision(tmp_path):

@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from vestigia import evaluation as ev
-from vestigia.evaluation.likelihood import INVERSE_RIDGE, _logistic_line, held_out_lrs
+from vestigia.evaluation.likelihood import INVERSE_RIDGE, held_out_lrs, logistic_weights
 
 
 def test_the_map_recovers_the_true_ratio_of_two_normals():
@@ -54,4 +54,4 @@ def test_the_line_is_the_one_that_scikit_learn_fits(seed):
     model = LogisticRegression(C=INVERSE_RIDGE, tol=1e-12, solver="newton-cholesky")
     model.fit(scores[:, None], is_genuine, weights)
     expected = [model.coef_[0, 0], model.intercept_[0]]
-    assert _logistic_line(scores, is_genuine, weights) == pytest.approx(expected, 1e-4, 1e-5)
+    assert logistic_weights(scores, is_genuine, weights) == pytest.approx(expected, 1e-4, 1e-5)

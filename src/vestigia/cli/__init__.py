@@ -17,6 +17,7 @@ from vestigia.cli import (
     cases,
     casework,
     console,
+    deciding,
     demo,
     editing,
     enrolling,
@@ -44,6 +45,7 @@ app.add_typer(serving.commands)
 app.add_typer(cases.commands)
 app.add_typer(casework.commands)
 app.add_typer(evaluating.commands)
+app.add_typer(deciding.commands)
 app.add_typer(maintaining.commands)
 app.add_typer(capturing.commands)
 

@@ -37,6 +37,7 @@ def enroll(
         Path | None, typer.Option(help="A JSON recipe (scale, crop, paint) for every input.")
     ] = None,
     capture: options.Capture = None,
+    view: options.View = None,
     on_clash: Annotated[
         OnClash | None,
         typer.Option(help="If an export or gallery has other samples under IDs that are in use."),
@@ -63,6 +64,7 @@ def enroll(
                 ppi=ppi,
                 recipe=recipe,
                 capture=capture,
+                view=view,
                 on_clash=on_clash and on_clash.value,
                 marks=marks,
                 references=references,

@@ -1,7 +1,9 @@
-"""Commands that turn scores into error rates and decisions."""
+"""The command that turns scores into error rates."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,10 +16,13 @@ from vestigia.errors import VestigiaError
 from vestigia.outputs import Output
 
 if TYPE_CHECKING:
-    from vestigia.evaluation import Evaluation
+    from vestigia.evaluation import Evaluation, ScoreTable
     from vestigia.evaluation.trials import Trials
 
 commands = typer.Typer()
+
+
+FUSED = "fused scores"
 
 
 @commands.command()
@@ -32,12 +37,44 @@ def evaluate(
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="The rank to show beside rank 1.")] = 10,
     ppi: options.Ppi = None,
+    view: options.View = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
     option: options.MethodOptions = None,
     exhaustive: Annotated[
         bool, typer.Option("--exhaustive", help="Use no shortlist, as verify does.")
     ] = False,
+    threshold: Annotated[float | None, typer.Option(help="Give the rates at this score.")] = None,
+    threshold_from: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Give them at the EER threshold of this score file."),
+    ] = None,
+    fmr: Annotated[
+        float | None, typer.Option(help="With --threshold-from: at this FMR there, not the EER.")
+    ] = None,
+    fuse: Annotated[
+        bool, typer.Option("--fuse", help="Add the systems' fused scores, cross-validated.")
+    ] = False,
+    genuine: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A list of genuine scores, as for pyeer.")
+    ] = None,
+    impostor: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The list of impostor scores beside it.")
+    ] = None,
+    distances: Annotated[
+        bool, typer.Option("--distances", help="In the files that are read, lower is closer.")
+    ] = False,
+    folds: Annotated[
+        int | None,
+        typer.Option(
+            min=2, help="With no GALLERY: try each fold of subjects on the others' model."
+        ),
+    ] = None,
+    enrolled: Annotated[
+        int, typer.Option(min=1, help="With --folds: how many of a subject's samples to enrol.")
+    ] = 1,
+    kind: options.KindName = None,
+    method: options.MethodName = None,
     scores: Annotated[
         Path | None, typer.Option(help="Write every score to this CSV; with no GALLERY, read it.")
     ] = None,
@@ -45,54 +82,131 @@ def evaluate(
     scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
-    """Measure error rates on labelled probes, or from a score file."""
-    from vestigia.evaluation import evaluate_scores, read_scores, write_scores
-    from vestigia.evaluation.figures import figure_rows
-    from vestigia.evaluation.score_file import SCORE_FILE
+    """Measure error rates on labelled probes, or from score files."""
+    from vestigia.evaluation import cross_validate, read_score_lists, read_scores
+    from vestigia.samples.inputs import collect, with_view
 
-    if paths:
-        systems, inputs = _systems_and_inputs(paths)
-    elif scores:
-        systems, inputs, scores = [scores], [], None
-    else:
-        raise VestigiaError("name a gallery and labelled probes, or a score file")
-    names = _names(systems)
-    score_files = _score_files(scores, names) if scores else {}
-    read = [*systems, *map(Path, inputs)]
-    page = report_at(report, read)
-    for path in score_files.values():
-        Output.at(path, SCORE_FILE, read)
-        if report and path.resolve() == report.resolve():
-            raise VestigiaError(f"--scores and --report both name {path}; give each its own file")
+    chosen, lists = (
+        options.chosen(option, upright, no_mirror),
+        [p for p in (genuine, impostor) if p],
+    )
+    if scores and not (paths or lists):
+        paths, scores = [str(scores)], None
+    _refuse(not (paths or lists), "name a gallery and labelled probes, or a score file")
+    _refuse(len(lists) == 1, "--genuine and --impostor go together")
+    _refuse(bool(not folds and (kind or method)), "--kind and --method go with --folds")
+    _refuse(bool(folds and (fuse or lists or not paths)), "--folds takes labelled samples alone")
+    systems, inputs = _systems_and_inputs(paths) if paths and not folds else ([], paths or [])
+    names = ["all folds"] if folds else _names(systems) + ["lists"] * bool(lists)
+    read = [*systems, *map(Path, inputs), *lists, *filter(None, [threshold_from])]
+    page, score_files = (
+        report_at(report, read),
+        _score_files(scores, names + [FUSED] * fuse, report, read),
+    )
+    given = _given_threshold(threshold, threshold_from, fmr, distances)
     runs, galleries = {}, {}
-    for name, path in zip(names, systems, strict=True):
-        if path.is_file():
-            runs[name] = evaluate_scores(read_scores(path), name)
-        else:
-            galleries[name] = vestigia.Gallery(path, scheduler=scheduler)
-            with output.progress_bars() as progress:
+    with output.progress_bars() as progress:
+        if folds:
+            made = cross_validate(
+                with_view(collect(inputs), view),
+                folds,
+                kind=kind,
+                method=method,
+                options=chosen,
+                enrolled=enrolled,
+                ppi=ppi,
+                progress=progress,
+            )
+            runs = {names[0]: made.pooled} | {run.name: run for run in made.folds}
+        for name, path in zip(names, systems, strict=False):
+            if path.is_file():
+                runs[name] = _from_file(read_scores(path), name, distances)
+            else:
+                galleries[name] = vestigia.Gallery(path, scheduler=scheduler)
                 runs[name] = galleries[name].evaluate(
-                    inputs,
-                    ppi=ppi,
-                    exhaustive=exhaustive,
-                    progress=progress,
-                    **options.chosen(option, upright, no_mirror),
+                    inputs, ppi=ppi, view=view, exhaustive=exhaustive, progress=progress, **chosen
                 )
-        _say_what_was_left_out(runs[name], f"{name}: " if len(names) > 1 else "")
-        if json:
-            output.show_json(runs[name].to_json() | {"name": name})
-    if not json:
-        header, *rows = figure_rows(runs, top)
-        output.show_table(dict(zip(header, row, strict=True)) for row in rows)
-        output.say("Brackets are 95% intervals from resampling the probes' subjects.")
-    for name, path in score_files.items():
-        write_scores(runs[name].table, path)
-        output.say(f"Scores: {path}")
+    if genuine and impostor:
+        runs[names[-1]] = _from_file(read_score_lists(genuine, impostor), names[-1], distances)
+    if fuse:
+        runs[FUSED] = _fused(runs)
+    if given is not None:
+        runs = {name: run.at_threshold(given) for name, run in runs.items()}
+    whole = {name: run for name, run in runs.items() if not folds or name in names}
+    for name, run in whole.items():
+        say_what_was_left_out(run, f"{name}: " if len(whole) > 1 else "")
+    _show(runs, top, json)
+    _write(runs, score_files)
     if page:
         from vestigia.report.evaluation import evaluation_page
 
         save_report(evaluation_page(runs, galleries, top), page)
-    output.finish(len(runs), sum(len(r.failures) + len(r.unlabelled) for r in runs.values()))
+    output.finish(len(runs), sum(len(r.failures) + len(r.unlabelled) for r in whole.values()))
+
+
+def _refuse(is_wrong: bool, message: str) -> None:
+    if is_wrong:
+        raise VestigiaError(message)
+
+
+def _from_file(table: "ScoreTable", name: str, distances: bool) -> "Evaluation":
+    from vestigia.evaluation import evaluate_scores
+
+    run = evaluate_scores(replace(table, scores=-table.scores) if distances else table, name)
+    if run.looks_reversed:
+        advice = "leave out --distances" if distances else "if they are distances, add --distances"
+        raise VestigiaError(
+            f"{name}: impostors come out closer than genuine pairs (EER {run.eer:.0%}); {advice}"
+        )
+    negated = ["the distances are negated, so that higher is closer, and so are the thresholds"]
+    return replace(run, notices=[*run.notices, *negated * distances])
+
+
+def _given_threshold(
+    threshold: float | None, file: Path | None, fmr: float | None, distances: bool
+) -> float | None:
+    from vestigia.evaluation import eer_threshold, read_scores, threshold_at_fmr
+
+    if file is None:
+        _refuse(fmr is not None, "--fmr goes with --threshold-from")
+        _refuse(not math.isfinite(threshold or 0), "--threshold is a finite number")
+        return threshold and (-threshold if distances else threshold)
+    _refuse(threshold is not None, "give --threshold or --threshold-from, not both")
+    table = _from_file(read_scores(file), str(file), distances).table
+    if fmr is None:
+        return eer_threshold(table.genuine, table.impostor)
+    return threshold_at_fmr(table.impostor, fmr)
+
+
+def _fused(runs: Mapping[str, "Evaluation"]) -> "Evaluation":
+    from vestigia.evaluation import evaluate_scores, fuse_scores
+
+    fused = fuse_scores([run.table for run in runs.values()])
+    run, rule = evaluate_scores(fused.table, FUSED), fused.rule
+    terms = zip(rule.weights, runs, rule.neutral, strict=True)
+    text = " ".join(f"{weight:+.4g} × ({name} {-zero:+.4g})" for weight, name, zero in terms)
+    formula = f"for new probes, log10 LR = {rule.intercept:.4g} {text}"
+    return replace(run, notices=[*fused.notices, *run.notices, formula])
+
+
+def _show(runs: Mapping[str, "Evaluation"], top: int, json: bool) -> None:
+    from vestigia.evaluation.figures import figure_rows
+
+    if json:
+        for name, run in runs.items():
+            output.show_json(run.to_json() | {"name": name})
+        return
+    header, *rows = figure_rows(runs, top)
+    output.show_table(dict(zip(header, row, strict=True)) for row in rows)
+    output.say("Brackets are 95% intervals from resampling the probes' subjects.")
+
+
+def _write(runs: Mapping[str, "Evaluation"], score_files: Mapping[str, Path]) -> None:
+    from vestigia.evaluation import write_scores
+
+    for name, path in score_files.items():
+        write_scores(runs[name].table, path)
+        output.say(f"Scores: {path}")
 
 
 def _systems_and_inputs(paths: Sequence[str]) -> tuple[list[Path], list[str]]:
@@ -122,98 +236,27 @@ def _names(systems: Sequence[Path]) -> list[str]:
     return names if len(set(names)) == len(names) else list(map(str, systems))
 
 
-def _score_files(path: Path, names: Sequence[str]) -> dict[str, Path]:
-    if path.is_dir():
-        raise VestigiaError(f"{path} is a folder; --scores names a file")
-    if len(names) == 1:
-        return {names[0]: path}
+def _score_files(
+    path: Path | None, names: Sequence[str], report: Path | None, read: Sequence[Path]
+) -> dict[str, Path]:
+    """Checked before any work is done."""
+    from vestigia.evaluation.score_file import SCORE_FILE
+
+    if path is None:
+        return {}
+    _refuse(path.is_dir(), f"{path} is a folder; --scores names a file")
     tags = {name: re.sub(r"\W+", "-", f"{n}-{name}") for n, name in enumerate(names, start=1)}
-    return {name: path.with_stem(f"{path.stem}-{tag}") for name, tag in tags.items()}
+    files = {name: path.with_stem(f"{path.stem}-{tag}") for name, tag in tags.items()}
+    files = files if len(names) > 1 else {names[0]: path}
+    for file in files.values():
+        Output.at(file, SCORE_FILE, read)
+        if report and file.resolve() == report.resolve():
+            raise VestigiaError(f"--scores and --report both name {file}; give each its own file")
+    return files
 
 
-def _say_what_was_left_out(run: "Evaluation | Trials", prefix: str = "") -> None:
+def say_what_was_left_out(run: "Evaluation | Trials", prefix: str = "") -> None:
     for failure in run.failures:
         output.say(f"{prefix}{failure.sample}: {failure.error}")
     for notice in run.notices:
         output.say(prefix + notice)
-
-
-@commands.command()
-def calibrate(
-    gallery: options.GalleryPath,
-    inputs: options.InputPaths,
-    fmr: Annotated[float, typer.Option(help="The false-match rate, as a fraction.")] = 0.01,
-    ppi: options.Ppi = None,
-    upright: options.Upright = False,
-    no_mirror: options.NoMirror = False,
-    option: options.MethodOptions = None,
-    json: options.Json = False,
-) -> None:
-    """Store a threshold and likelihood ratios, from labelled probes."""
-    from vestigia.evaluation.figures import percent
-
-    with output.progress_bars() as progress:
-        outcome = vestigia.Gallery(gallery).calibrate(
-            inputs,
-            fmr=fmr,
-            ppi=ppi,
-            progress=progress,
-            **options.chosen(option, upright, no_mirror),
-        )
-    made, trials = outcome.calibration, outcome.trials
-    _say_what_was_left_out(trials)
-    if json:
-        output.show_json(outcome.to_json())
-    else:
-        output.show(
-            f"Threshold {made.threshold:.4g} for {percent(fmr)} FMR, "
-            f"from {made.impostor_scores:,} impostor scores."
-        )
-        if made.fnmr is not None:
-            output.show(f"FNMR there: {percent(made.fnmr)} of {made.genuine_scores:,} scores.")
-        if line := made.likelihood:
-            output.show(
-                f"Likelihood ratios from {_ratio(10**line.lowest)} to {_ratio(10**line.highest)}; "
-                f"Cllr {made.cllr:.3f}, cross-validated by subject (0 is perfect, 1 is no use)."
-            )
-    output.finish(1, len(trials.failures) + len(trials.unlabelled))
-
-
-def _ratio(value: float) -> str:
-    """Two digits, which is as much as any calibration knows."""
-    return f"{float(f'{value:.2g}'):,.12g}"
-
-
-@commands.command()
-def verify(
-    gallery: options.GalleryPath,
-    subject: Annotated[str, typer.Argument(metavar="SUBJECT", help="The claimed subject.")],
-    inputs: options.InputPaths,
-    ppi: options.Ppi = None,
-    json: options.Json = False,
-) -> None:
-    """Say whether each probe matches a claimed subject."""
-    opened = vestigia.Gallery(gallery)
-    with output.progress_bars() as progress:
-        results = opened.verify(subject, inputs, ppi=ppi, progress=progress)
-    for result in results:
-        if result.error:
-            output.say(f"{result.probe}: {result.error}")
-        if json:
-            output.show_json(result.to_json())
-        elif not result.error:
-            ratio = result.likelihood_ratio
-            output.show(
-                f"{result.probe}: {'match' if result.match else 'no match'} with {result.subject} "
-                f"(score {result.score:.4g}, threshold {result.threshold:.4g} for "
-                f"{100 * result.fmr:g}% FMR"
-                + (")" if ratio is None else f", likelihood ratio {_ratio(ratio)})")
-            )
-            for note in result.notes:
-                output.show(note)
-    if not json and (caution := opened.choice.kind.caution):
-        output.say(caution)
-    failed = sum(result.error is not None for result in results)
-    output.finish(len(results) - failed, failed)
-    if not results.match:
-        raise output.SaidNo

@@ -28,6 +28,10 @@ Capture = Annotated[
         help="print (as on the floor), lift, sole (a photograph of the shoe) or cast.",
     ),
 ]
+View = Annotated[
+    str | None,
+    Option("--view", metavar="NAME", help="For fusion: the view of each image that names none."),
+]
 Where = Annotated[
     list[str] | None,
     Option(

@@ -31,6 +31,7 @@ def search(
         bool,
         typer.Option("--each-mark", help="Find every shoe mark in a picture, and search each."),
     ] = False,
+    view: options.View = None,
     upright: options.Upright = False,
     no_mirror: options.NoMirror = False,
     option: options.MethodOptions = None,
@@ -46,7 +47,7 @@ def search(
 ) -> None:
     """Rank the gallery's subjects for each probe."""
     from vestigia.method import SearchOptions
-    from vestigia.samples.inputs import collect, gather
+    from vestigia.samples.inputs import collect, gather, with_view
 
     if case and no_history:
         raise VestigiaError("--case records the search, so it cannot go with --no-history")
@@ -55,7 +56,7 @@ def search(
     if case:
         vestigia.Cases([opened]).open_number(case)
     found = gather(inputs)
-    sources = collect(found.sources, ppi=ppi, recipe=recipe, capture=capture)
+    sources = with_view(collect(found.sources, ppi=ppi, recipe=recipe, capture=capture), view)
     for line in found.left_out_lines:
         output.say(line)
     asked = SearchOptions(options.chosen(option, upright, no_mirror))

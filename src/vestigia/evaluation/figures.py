@@ -30,12 +30,17 @@ def _figures(run: Evaluation, top: int) -> dict[str, str]:
             return f"{percent(value)} ({percent(bounds.low)} to {percent(bounds.high)})"
         return percent(value)
 
-    point, subjects = run.point, len(run.table.subjects)
+    point, subjects = run.point, run.subjects
+    ranked, undecided, searching = run.table.ranked, run.searches.undecided, run.searches.threshold
     figures = {
-        "Enrolled subjects": f"{subjects:,}",
-        "Probes": f"{run.probes:,}",
-        "Probes of no enrolled subject": f"{run.non_mated:,}",
+        "Enrolled subjects": f"{subjects:,}" * ranked,
+        "Failures to enrol": f"{run.failed_to_enrol:,} ({percent(run.fte)})" * (run.fte > 0),
+        "Probes": f"{run.probes:,}" * ranked,
+        "Probes of no enrolled subject": f"{run.non_mated:,}" * ranked,
+        "Genuine and impostor scores": f"{run.probes - run.non_mated:,} and {run.non_mated:,}"
+        * (not ranked),
         "Failures to acquire": f"{run.failed_to_acquire:,}",
+        "Unlike the calibration's probes": f"{undecided:,}" * (undecided > 0),
         "Rank-1": rate(run.found_by(1), "rank_1"),
     }
     figures.setdefault(f"Rank-{top}", rate(run.found_by(top)) if top < subjects else "")
@@ -51,7 +56,12 @@ def _figures(run: Evaluation, top: int) -> dict[str, str]:
         "Threshold": f"{point.threshold:.4g} ({source})",
         "FMR there": rate(point.fmr),
         "FNMR there": rate(point.fnmr),
-        "FRR there (FNMR and failures)": rate(point.frr) if run.failed_to_acquire else "",
+        "FRR there (FNMR and failures)": rate(point.frr)
+        if run.failed_to_acquire or run.fte or undecided
+        else "",
+        "Threshold for searches": ""
+        if searching in (None, point.threshold)
+        else f"{searching:.4g}",
         "FPIR there": rate(point.fpir, "fpir"),
         "FNIR there": rate(point.fnir, "fnir"),
     }

@@ -43,7 +43,7 @@ def fit_likelihood_map(genuine: ArrayLike, impostor: ArrayLike) -> LikelihoodMap
     scores, shares = np.concatenate([high, low]), np.concatenate([high_shares, low_shares])
     centre = np.average(scores, weights=shares)
     spread = math.sqrt(np.average((scores - centre) ** 2, weights=shares)) or 1.0
-    line = _logistic_line(
+    line = logistic_weights(
         (scores - centre) / spread,
         np.arange(len(scores)) < len(high),
         shares * min(len(same), len(different)),
@@ -56,10 +56,13 @@ def fit_likelihood_map(genuine: ArrayLike, impostor: ArrayLike) -> LikelihoodMap
     return LikelihoodMap(slope, intercept, *bounds)
 
 
-def _logistic_line(scores: np.ndarray, is_genuine: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Slope and intercept by Newton's method: importing a library's would take seconds."""
-    signed = np.where(is_genuine, 1, -1) * np.array([scores, np.ones_like(scores)])
-    ridge, line = np.diag([1 / INVERSE_RIDGE, 0]), np.zeros(2)
+def logistic_weights(scores: np.ndarray, is_genuine: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Slopes, then the intercept, for scores of shape (pairs,) or (systems, pairs).
+
+    By Newton's method: importing a library's would take seconds.
+    """
+    signed = np.where(is_genuine, 1, -1) * np.vstack([scores, np.ones(len(weights))])
+    ridge, line = np.diag([1 / INVERSE_RIDGE] * (len(signed) - 1) + [0]), np.zeros(len(signed))
 
     def loss(line: np.ndarray) -> float:
         return float(weights @ np.logaddexp(0, -line @ signed) + line @ ridge @ line / 2)
@@ -103,22 +106,26 @@ def empirical_bounds(genuine: ArrayLike, impostor: ArrayLike) -> tuple[float, fl
     return -reach(-different[::-1], -same[::-1]), reach(same, different)
 
 
+def subject_folds(table: ScoreTable) -> tuple[np.ndarray, np.ndarray]:
+    """For each score, the fold of its probe's subject and that of its reference's."""
+    numbers = table.subject_numbers
+    # Dealing out the mated subjects first spreads the genuine scores evenly over the folds.
+    mated = np.unique(numbers[~np.isnan(table.own_scores)])
+    everyone = np.arange(max(len(table.subjects), numbers.max() + 1))
+    order = np.argsort(np.concatenate([mated, np.setdiff1d(everyone, mated)]))
+    folds = (order % FOLDS).astype("i1")
+    return folds[numbers][table.rows], folds[table.columns]
+
+
 def held_out_lrs(table: ScoreTable) -> tuple[np.ndarray, np.ndarray] | None:
     """Genuine and impostor LRs, each from a map that saw no score of its probe's subject.
 
     None if there are too few subjects to hold any out.
     """
-    numbers = table.subject_numbers
-    # Dealing out the mated subjects first spreads the genuine scores evenly over the folds.
-    mated = np.unique(numbers[~np.isnan(table.own_scores)])
-    everyone = np.arange(max(len(table.subjects), numbers.max() + 1))
-    folds = (np.argsort(np.concatenate([mated, np.setdiff1d(everyone, mated)])) % FOLDS).astype(
-        "i1"
-    )
-    probe_folds, reference_folds = folds[numbers][table.rows], folds[table.columns]
+    probe_folds, reference_folds = subject_folds(table)
     is_genuine, is_impostor = table.is_genuine & ~np.isnan(table.scores), table.is_impostor
     lrs = np.full(len(table.scores), np.nan)
-    for fold in np.unique(folds[numbers]):
+    for fold in np.unique(probe_folds):
         held_out = probe_folds == fold
         seen = ~held_out & (reference_folds != fold)
         genuine, impostor = table.scores[seen & is_genuine], table.scores[seen & is_impostor]

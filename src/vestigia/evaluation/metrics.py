@@ -1,7 +1,7 @@
 """Error rates of plain arrays, under their ISO/IEC 19795 names.
 
 Higher scores are closer, and a score at the threshold is a match. NaN is a failure to acquire: a
-miss in the CMC and FNIR, and no part of FMR and FNMR, which are rates over comparisons made.
+miss in the CMC and FNIR, and no part of FMR, FNMR and FPIR, which are rates over comparisons made.
 """
 
 import math

@@ -7,6 +7,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
@@ -111,13 +112,41 @@ SCORE_FILE = Sort("a score file", _has_score_columns)
 
 def read_scores(path: str | os.PathLike[str]) -> ScoreTable:
     """A subject with several templates gets the best of their scores. Other columns are ignored."""
+    with _reading(Path(path)) as file:
+        return _best_of_repeats(_parse(file, path))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[TextIO]:
     try:
-        with _open(Path(path)) as file:
-            return _best_of_repeats(_parse(file, path))
+        with _open(path) as file:
+            yield file
     except OSError as error:
         raise VestigiaError(f"cannot read {path}: {error.strerror}") from error
     except (UnicodeError, csv.Error) as error:
         raise VestigiaError(f"{path} is not a CSV file in UTF-8 ({error})") from error
+
+
+def read_score_lists(
+    genuine: str | os.PathLike[str], impostor: str | os.PathLike[str]
+) -> ScoreTable:
+    """From pyeer's two files, in which the last word of each line is a score."""
+    return ScoreTable.from_lists(_read_list(Path(genuine)), _read_list(Path(impostor)))
+
+
+def _read_list(path: Path) -> list[float]:
+    scores = []
+    with _reading(path) as file:
+        for number, line in enumerate(file, start=1):
+            if words := re.findall(r"[^\s;]+", line):
+                try:
+                    scores.append(float(words[-1].replace(",", ".")))
+                except ValueError:
+                    if number > 1:  # The first may be a heading
+                        raise VestigiaError(f"{path} line {number} ends with no score") from None
+    if not scores:
+        raise VestigiaError(f"{path} holds no scores")
+    return scores
 
 
 def _parse(file: TextIO, path: object) -> ScoreTable:
@@ -125,7 +154,10 @@ def _parse(file: TextIO, path: object) -> ScoreTable:
     reading = partial(csv.reader, delimiter=max(DELIMITERS, key=line.count), skipinitialspace=True)
     header = [name.strip().casefold() for name in next(reading([line]), [])]
     if missing := [name for name in NEEDED_COLUMNS if name not in header]:
-        raise VestigiaError(f"{path} is not a score file: it has no column {', '.join(missing)}")
+        raise VestigiaError(
+            f"{path} is not a score file: it has no column {', '.join(missing)}. "
+            "Bare lists of scores are given with --genuine and --impostor"
+        )
     pick, width = itemgetter(*map(header.index, NEEDED_COLUMNS)), len(header)
     probes: dict[tuple[str, str], int] = {}
     subjects: dict[str, int] = {}
@@ -153,7 +185,9 @@ def _parse(file: TextIO, path: object) -> ScoreTable:
         [_text(probe) for probe, _ in probes],
         [_text(truth) for _, truth in probes],
         [_text(subject) for subject in subjects],
-        *map(np.asarray, (rows, columns, scores)),
+        np.asarray(rows),
+        np.asarray(columns),
+        np.asarray(scores),
     )
 
 

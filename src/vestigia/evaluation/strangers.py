@@ -44,6 +44,7 @@ def as_strangers(
 
     progress(STAGE, 0, len(waiting))
     features = dict(zip((e.id for e in entries), parallel_map(describe, entries), strict=True))
+    options = replace(options, deciding=False)
     columns, redone = np.flatnonzero([s in fold_of for s in searcher.subjects]), {}
     for fold in sorted({fold_of[trial.source.subject] for trial in waiting}):
         kept = [entry for entry in fitted if fold_of[entry.subject] != fold]

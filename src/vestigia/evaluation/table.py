@@ -1,6 +1,6 @@
 """One score for each probe and enrolled subject that were compared."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vestigia.errors import VestigiaError
+from vestigia.tabular import Row, Tabular
 
 
 @dataclass(frozen=True, eq=False)
-class ScoreTable:
+class ScoreTable(Tabular):
     """`scores[n]` is `probes[rows[n]]` against `subjects[columns[n]]`; NaN is a failure.
 
     A list of pairs and not a matrix, because other systems' protocols compare only some pairs.
@@ -23,6 +24,17 @@ class ScoreTable:
     rows: np.ndarray
     columns: np.ndarray
     scores: np.ndarray
+    # False for bare lists of genuine and impostor scores, which say nothing of any search.
+    ranked: bool = True
+
+    @classmethod
+    def from_lists(cls, genuine: ArrayLike, impostor: ArrayLike) -> "ScoreTable":
+        """Each score is taken as that of a probe and a subject of its own."""
+        same, different = (np.ravel(np.asarray(each, np.float64)) for each in (genuine, impostor))
+        rows = np.arange(len(same) + len(different), dtype=np.int32)
+        names = list(map(str, range(1, len(rows) + 1)))
+        columns, subjects = np.minimum(rows, len(same)), [*names[: len(same)], "another"]
+        return cls(names, names, subjects, rows, columns, np.concatenate([same, different]), False)
 
     @classmethod
     def from_matrix(
@@ -48,6 +60,27 @@ class ScoreTable:
             np.tile(np.arange(width, dtype=np.int32), height),
             matrix.ravel(),
         )
+
+    @classmethod
+    def joined(cls, tables: Sequence["ScoreTable"]) -> "ScoreTable":
+        """Of tables that share no subject."""
+        tops = np.cumsum([0, *(len(table.probes) for table in tables)])
+        lefts = np.cumsum([0, *(len(table.subjects) for table in tables)])
+        return cls(
+            [probe for table in tables for probe in table.probes],
+            [subject for table in tables for subject in table.probe_subjects],
+            [subject for table in tables for subject in table.subjects],
+            np.concatenate([table.rows + top for table, top in zip(tables, tops, strict=False)]),
+            np.concatenate([t.columns + left for t, left in zip(tables, lefts, strict=False)]),
+            np.concatenate([table.scores for table in tables]),
+        )
+
+    def records(self) -> Iterator[Row]:
+        """One for each score."""
+        pairs = zip(self.rows.tolist(), self.columns.tolist(), self.scores.tolist(), strict=True)
+        for row, column, score in pairs:
+            probe = {"probe": self.probes[row], "probe_subject": self.probe_subjects[row]}
+            yield probe | {"subject": self.subjects[column], "score": score}
 
     @cached_property
     def subject_numbers(self) -> np.ndarray:
@@ -92,6 +125,21 @@ class ScoreTable:
         return best
 
     @cached_property
+    def not_enrolled(self) -> list[str]:
+        """The subjects that have no score at all, though their probes or others have some."""
+        failed, count = np.isnan(self.scores), len(self.subjects)
+        if not failed.any():
+            return []
+        has_score = np.bincount(self.columns[~failed], minlength=count) > 0
+        tried = self.columns[failed & ~np.isnan(self.best_scores)[self.rows]]
+        return [self.subjects[column] for column in np.unique(tried) if not has_score[column]]
+
+    @cached_property
+    def strangers(self) -> np.ndarray:
+        """For each probe, whether it was searched for in full though its subject was not there."""
+        return ~self.mated & ~np.isnan(self.best_scores) & self.ranked
+
+    @cached_property
     def ranks(self) -> np.ndarray:
         """Where each probe's own subject comes, behind any tie. Infinite if it has no score."""
         ahead = self.rows[self.scores >= self.own_scores[self.rows]]
@@ -105,16 +153,16 @@ class ScoreTable:
 
     def cmc(self) -> np.ndarray:
         ranks = self.ranks[self.mated]
-        if not len(ranks):
+        if not (len(ranks) and self.ranked):
             return np.empty(0)
         counts = np.bincount(
             ranks[np.isfinite(ranks)].astype(int), minlength=len(self.subjects) + 1
         )
-        return counts[1:].cumsum() / len(ranks)
+        return counts[1 : len(counts) - len(self.not_enrolled)].cumsum() / len(ranks)
 
     def identification_rates(self, threshold: float) -> tuple[float | None, float | None]:
-        """FPIR and rank-1 FNIR. Each is None without probes of its sort."""
-        alarms = self.best_scores[~self.mated] >= threshold
-        misses = ~(self.found_scores[self.mated] >= threshold)
+        """FPIR and rank-1 FNIR. Each is None without probes of its sort that bear on it."""
+        alarms = self.best_scores[self.strangers] >= threshold
+        misses = ~(self.found_scores[self.mated & self.ranked] >= threshold)
         fpir, fnir = (float(errors.mean()) if len(errors) else None for errors in (alarms, misses))
         return fpir, fnir

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -10,15 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from vestigia.errors import VestigiaError
-from vestigia.evaluation.calibration import Calibration
 from vestigia.evaluation.labels import check_labels
-from vestigia.evaluation.summary import Evaluation, evaluate_scores
 from vestigia.evaluation.table import ScoreTable
 from vestigia.gallery.results import Entry, Failure, Progress
 from vestigia.gallery.search.searcher import Scored, Searcher, pixel_digests
-from vestigia.gallery.search.snapshots import Snapshot
-from vestigia.method import SearchOptions
-from vestigia.samples.inputs import Inputs, collect
+from vestigia.method import Circumstances, SearchOptions
+from vestigia.samples.inputs import Inputs, collect, items_of, with_view
 from vestigia.samples.source import SampleSource
 
 HOW_TO_LABEL = (
@@ -34,13 +31,11 @@ class Probes:
     named_by_file: Sequence[bool]  # Whether each one's subject is no more than its file's stem
 
     @classmethod
-    def collect(cls, inputs: Inputs, ppi: float | None) -> "Probes":
-        many = isinstance(inputs, Iterable) and not isinstance(inputs, str | np.ndarray)
-        items: Iterable[Inputs] = inputs if many else [inputs]  # type: ignore[assignment]
+    def collect(cls, inputs: Inputs, ppi: float | None, view: str | None = None) -> "Probes":
         sources, named_by_file = [], []
-        for item in items:
+        for item in items_of(inputs):
             named = Path(item) if isinstance(item, str | os.PathLike) else None
-            for source in collect(item, ppi=ppi):
+            for source in with_view(collect(item, ppi=ppi), view):
                 files = [image.file for image in source.images if isinstance(image.file, Path)]
                 sources.append(source)
                 named_by_file.append(any(named in (file, file.parent) for file in files))
@@ -55,6 +50,9 @@ class Trial:
     scores: np.ndarray  # One for each subject; NaN for a failure to acquire
     pixels: frozenset[bytes] = frozenset()  # A digest of each picture; none for a failure
     closest: Mapping[str, Entry] = field(default_factory=dict)  # As in `Evaluation`
+    circumstances: Circumstances = field(default_factory=Circumstances)
+    # What each of `scores` rests on.
+    bases: np.ndarray = field(default_factory=lambda: np.full(1, None))
 
 
 @dataclass(eq=False)
@@ -68,12 +66,20 @@ class Trials:
     already_enrolled: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     not_close: int = 0  # Pairs of a probe and a subject that were not compared closely
+    not_enrolled: Sequence[str] = ()  # Subjects of which no sample could be enrolled
 
-    def table(self) -> ScoreTable:
+    def table(self, basis: str | None = None) -> ScoreTable:
+        """With a `basis`, scores that rest on any other are NaN."""
+        scores = np.array(
+            [
+                t.scores if basis is None else np.where(t.bases == basis, t.scores, np.nan)
+                for t in self.counted
+            ]
+        )
         return ScoreTable.from_matrix(
-            [trial.scores for trial in self.counted],
+            np.pad(scores, ((0, 0), (0, len(self.not_enrolled))), constant_values=np.nan),
             [trial.source.subject for trial in self.counted],
-            self.subjects,
+            [*self.subjects, *self.not_enrolled],
             [trial.source.id for trial in self.counted],
         )
 
@@ -83,40 +89,6 @@ class Trials:
         repeats = [t for t in self.counted if first.setdefault(t.pixels or t, t) is not t]
         notices = _left_out("they repeat other probes", [trial.source.id for trial in repeats])
         return replace(self, counted=list(first.values()), notices=self.notices + notices)
-
-
-def evaluate(
-    snapshot: Snapshot, probes: Probes, options: SearchOptions, progress: Progress
-) -> Evaluation:
-    searcher = snapshot.searcher
-    trials = run_trials(searcher, snapshot.source, probes, options, progress)
-    if trials.not_close:
-        trials.notices.append(
-            f"{trials.not_close:,} pairs were not compared closely, and their values only keep "
-            "an order, below the real scores; --exhaustive uses no shortlist"
-        )
-    threshold = None
-    if calibration := Calibration.of(snapshot):
-        if not calibration.covers(searcher.method.search_options(options)):
-            trials.notices.append(calibration.other_options_note)
-        else:
-            threshold = calibration.threshold
-            if any(calibration.growth(*count) > 1 for count in searcher.sample_counts.items()):
-                trials.notices.append(
-                    "these rates use one threshold throughout, but search and verify are "
-                    "stricter with subjects that have gained samples since calibration"
-                )
-    run = evaluate_scores(trials.table(), snapshot.state.choice.name, threshold)
-    return replace(
-        run,
-        threshold_source=run.threshold_source if threshold is None else "calibration",
-        notices=trials.notices,
-        sources=[trial.source for trial in trials.counted],
-        closest=[trial.closest for trial in trials.counted],
-        failures=trials.failures,
-        unlabelled=trials.unlabelled,
-        already_enrolled=trials.already_enrolled,
-    )
 
 
 def run_trials(
@@ -150,7 +122,8 @@ def run_trials(
             trials.not_close += int(np.sum(~searcher.by_subject(scored.scores.close)))
         shown = {*np.argsort(-scores, kind="stable")[:2], columns.get(source.subject or "", 0)}
         closest = [searcher.entries[searcher.best_row(column, values)] for column in shown]
-        return Trial(source, scores, pixels, {entry.subject: entry for entry in closest})
+        seen = scored.circumstances, searcher.bases_by_subject(scored)
+        return Trial(source, scores, pixels, {entry.subject: entry for entry in closest}, *seen)
 
     scored = searcher.score_all(_labelled(probes, trials), options, progress)
     trials.counted += filter(None, map(attempt, scored))

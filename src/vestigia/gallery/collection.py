@@ -37,7 +37,7 @@ from vestigia.method import Method
 from vestigia.options import Options, as_text, checked
 from vestigia.outputs import Output
 from vestigia.registry import Choice, MethodName, choose, find_kind, method_name
-from vestigia.samples.inputs import Inputs, RecipeInput, plain_recipe
+from vestigia.samples.inputs import Inputs, Labels, RecipeInput, labelled, plain_recipe
 from vestigia.samples.names import canonical
 from vestigia.samples.source import SampleSource
 
@@ -223,10 +223,11 @@ class Collection:
         self,
         inputs: Inputs,
         *,
-        subject: str | None = None,
+        subject: Labels | None = None,
         ppi: float | None = None,
         recipe: RecipeInput | None = None,
         capture: str | None = None,
+        view: str | None = None,
         on_clash: OnClash | None = None,
         marks: bool = False,
         references: Folder | None = None,
@@ -235,6 +236,7 @@ class Collection:
     ) -> Enrolment:
         """Add samples. An unusable one is listed in `failures`, and the rest are added.
 
+        `subject` is that of every input, or a list with one for each.
         An input may be an export or another gallery. Where it has other samples under one of our
         subjects' IDs, `on_clash` must say whether to keep those subjects "apart" or "merge" them.
         `marks` makes a new gallery one of scene marks, which are judged against the gallery
@@ -242,7 +244,9 @@ class Collection:
         Once `stop` returns true, what is finished is kept and the outcome is returned.
         """
         self.choice  # noqa: B018 (a wrong kind or method is refused before any folder is made)
-        intake = Intake(inputs, subject, ppi, recipe, capture, on_clash)
+        if not isinstance(subject, str):
+            inputs, subject = labelled(inputs, subject), None
+        intake = Intake(inputs, subject, ppi, recipe, capture, view, on_clash)
         (kind, _, options), (method, collection) = self._asked, self._asked_for(marks, references)
         choice = intake.agreeing(
             self.choice if self.exists else intake.choice(kind, method, options)

@@ -43,6 +43,8 @@ class Event:
             return f"{shoe} on {detail['mark']}: {what} by {detail['examiner']}{_reason(detail)}"
         if self.action == "filing":
             return f"{detail['probe']}: from {_value(detail['from'])} to {_value(detail['case'])}"
+        if failed := detail.get("not_enrolled"):
+            return f"no sample could be enrolled of {first_few(failed, ITEMS_SHOWN)}"
         if self.action == "edit":
             return first_few(
                 dict.fromkeys(map(change_in_words, detail["changes"])), ITEMS_SHOWN, "; "

@@ -7,6 +7,7 @@ from typing import Any
 from vestigia.method import Lead, Pose
 from vestigia.samples.capture import Foot
 from vestigia.samples.source import SampleSource
+from vestigia.tabular import Row, Tabular
 
 # Called with the stage's name, the steps done and the steps in all.
 Progress = Callable[[str, int, int], None]
@@ -96,7 +97,7 @@ class Repeat:
 
 
 @dataclass
-class Enrolment:
+class Enrolment(Tabular):
     added: list[Entry] = field(default_factory=list)
     already_enrolled: list[Entry] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
@@ -104,6 +105,18 @@ class Enrolment:
     same_pattern: list[Repeat] = field(default_factory=list)
     stopped: bool = False  # Before every input had been tried
     hits: int = 0  # New ones that the standing searches found, which `hits` lists
+
+    def records(self) -> list[Row]:
+        """One for each sample that was given."""
+        outcomes = {"added": self.added, "already enrolled": self.already_enrolled}
+        return [
+            *({"sample": f.sample, "outcome": "failed", "error": f.error} for f in self.failures),
+            *(
+                {"sample": entry.sample, "outcome": outcome, "subject": entry.subject}
+                for outcome, entries in outcomes.items()
+                for entry in entries
+            ),
+        ]
 
 
 @dataclass(frozen=True)
@@ -132,6 +145,17 @@ class Candidate:
     compared_closely: bool = True  # If not, `score` only keeps its place in the order
     foot: Foot | None = None  # Known once both captures are
     marks: tuple[MarkFit, ...] = ()  # For a probe of several marks. `pose` is the first one's.
+    # Its sample, to be read again from the gallery's originals.
+    original: SampleSource | None = field(default=None, repr=False, compare=False)
+
+    def as_row(self) -> dict[str, Any]:
+        """`to_json`, flat."""
+        names = "rank", "subject", "sample", "score", "passes", "compared_closely"
+        row = {name: getattr(self, name) for name in names}
+        if self.pose:
+            row |= {"angle_deg": self.pose.angle_deg, "mirrored": self.pose.mirrored}
+        others = {**self.entry.columns, **self.parts}
+        return row | {name: value for name, value in others.items() if name not in (*row, "probe")}
 
     def to_json(self) -> dict[str, Any]:
         fields = {
@@ -178,7 +202,7 @@ class MarkFound:
 
 
 @dataclass(frozen=True)
-class SearchResult:
+class SearchResult(Tabular):
     source: SampleSource = field(repr=False)
     probe: str
     candidates: tuple[Candidate, ...] = ()
@@ -189,6 +213,11 @@ class SearchResult:
     conditions: Conditions | None = field(default=None, repr=False)
     lead: Lead | None = None  # None for a method that cannot say
     mark: MarkFound | None = None  # If it is for one of several that were searched one by one
+
+    def records(self) -> list[Row]:
+        """One for each candidate, or one with the error."""
+        rows: list[Row] = [{"probe": self.probe, **each.as_row()} for each in self.candidates]
+        return rows or [{"probe": self.probe, "error": self.error}]
 
     def to_json(self) -> dict[str, Any]:
         if self.error:
@@ -201,3 +230,10 @@ class SearchResult:
             **({"lead": self.lead} if self.lead else {}),
             **({"mark": asdict(self.mark)} if self.mark else {}),
         }
+
+
+class SearchResults(list[SearchResult], Tabular):
+    """One for each probe."""
+
+    def records(self) -> list[Row]:
+        return [row for result in self for row in result.records()]

@@ -41,7 +41,7 @@ def evaluation_page(
         {
             "name": name,
             "run": run,
-            "histograms": _data_uri(plots.histograms(run)),
+            "histograms": plot_uri(plots.histograms(run)),
             "cases": {
                 heading: list(_cases(run, galleries.get(name), probes[:CASES_SHOWN]))
                 for heading, probes in _worst_probes(run).items()
@@ -55,22 +55,24 @@ def evaluation_page(
         title=f"Evaluation of {', '.join(runs)}",
         cautions=sorted({gallery.choice.kind.caution for gallery in galleries.values()}),
         rows=figure_rows(runs, top),
-        curves=_data_uri(plots.curves(runs)),
+        curves=plot_uri(plots.curves(runs)),
         sections=sections,
     )
 
 
-def _data_uri(figure: "Figure") -> str:
+def plot_uri(figure: "Figure") -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(plots.as_svg(figure)).decode()}"
 
 
 def _worst_probes(run: Evaluation) -> dict[str, np.ndarray]:
     """Probes by heading, worst first. A miss is not ranked first, or is under the threshold."""
-    table, threshold = run.table, run.point.threshold
+    table = run.table
+    if not table.ranked:
+        return {}
     weakest = np.lexsort([table.own_scores, -table.ranks])
     weakest = weakest[~np.isnan(table.own_scores[weakest])]
-    misses = weakest[~(table.found_scores[weakest] >= threshold)]
-    alarms = np.flatnonzero(~table.mated & (table.best_scores >= threshold))
+    misses = weakest[run.searches.misses[weakest]]
+    alarms = np.flatnonzero(run.searches.alarms)
     worst = {"Worst misses": misses} if len(misses) else {"Weakest true matches": weakest}
     return worst | {"Worst false alarms": alarms[np.argsort(-table.best_scores[alarms])]}
 
@@ -80,11 +82,11 @@ def _cases(run: Evaluation, gallery: Gallery | None, probes: np.ndarray) -> Iter
 
     def enrolled(probe: int, subject: str) -> np.ndarray | None:
         entry = run.closest[probe].get(subject) if run.closest else None
-        return _thumbnail(gallery.source(entry)) if gallery and entry else None
+        return thumbnail(gallery.source(entry)) if gallery and entry else None
 
     for probe in probes:
         truth = table.probe_subjects[probe]
-        pictures = {"Probe": _thumbnail(run.sources[probe]) if run.sources else None}
+        pictures = {"Probe": thumbnail(run.sources[probe]) if run.sources else None}
         verdict = f"Subject {truth} is not enrolled"
         if table.mated[probe]:
             verdict = f"True subject at rank {table.ranks[probe]:.0f}"
@@ -97,7 +99,7 @@ def _cases(run: Evaluation, gallery: Gallery | None, probes: np.ndarray) -> Iter
         yield Case(table.probes[probe], verdict, pictures)
 
 
-def _thumbnail(source: SampleSource) -> np.ndarray | None:
+def thumbnail(source: SampleSource) -> np.ndarray | None:
     try:
         return reduced(contact_sheet(source.load()), THUMBNAIL_PX)
     except InputError:  # A file that has gone since it was scored must not cost the report

@@ -24,7 +24,10 @@ from vestigia.samples.source import ImageSource, SampleSource
 
 Input: TypeAlias = str | os.PathLike[str] | np.ndarray | Sample | SampleSource
 Inputs: TypeAlias = Input | Iterable[Input]
+Labels: TypeAlias = Iterable[object]  # A subject for each input
 RecipeInput: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]  # A file, or its JSON
+
+MOST_CHANNELS = 4
 
 
 def collect(
@@ -90,6 +93,33 @@ def overridden(
     return list(map(_with_capture, sources))
 
 
+def labelled(inputs: Inputs, subjects: Labels | None) -> Inputs:
+    """Each input under its own subject, or all under one if that is text."""
+    if subjects is None:
+        return inputs
+    if isinstance(subjects, str) or not isinstance(subjects, Iterable):
+        return overridden(gather(inputs).sources, subjects)
+    items, names = items_of(inputs), list(subjects)
+    if len(items) != len(names):
+        raise VestigiaError(f"there are {len(items):,} inputs, but {len(names):,} subjects")
+    if any(name is None or name != name for name in names):  # NaN differs from itself
+        raise VestigiaError("a subject is missing: the labels hold None or NaN")
+    pairs = zip(items, names, strict=True)
+    return [source for item, name in pairs for source in collect(item, subject=str(name))]
+
+
+def with_view(sources: list[SampleSource], view: str | None) -> list[SampleSource]:
+    """`view` names each image that has no view of its own."""
+    if view is None:
+        return sources
+    if not (name := canonical(view.strip())):
+        raise VestigiaError("a view's name cannot be blank")
+    return [
+        replace(source, images=tuple(replace(i, view=i.view or name) for i in source.images))
+        for source in sources
+    ]
+
+
 def _with_capture(source: SampleSource) -> SampleSource:
     """A recipe's stands in where none is stated, and the first image's shows as a column."""
     images = tuple(
@@ -105,6 +135,8 @@ def _with_capture(source: SampleSource) -> SampleSource:
 
 
 def items_of(inputs: Inputs) -> list[Input]:
+    if isinstance(inputs, np.ndarray) and inputs.ndim > 2 + (inputs.shape[-1:] <= (MOST_CHANNELS,)):
+        return list(inputs)  # A stack of images
     single = isinstance(inputs, str | bytes | np.ndarray) or not isinstance(inputs, Iterable)
     return [inputs] if single else list(inputs)  # type: ignore[arg-type, list-item]
 

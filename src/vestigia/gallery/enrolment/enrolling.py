@@ -75,6 +75,7 @@ class Enroller:
             self._enroll(taken)
         self._group()
         self._report_in_order(taken.sources)
+        self._remember_failures(taken.sources)
         self.outcome.notices += taken.notices
         return self.outcome
 
@@ -279,6 +280,20 @@ class Enroller:
                 )
         if edits:
             Editor(self.store, edits, self._progress, self.make_extractor).run()
+
+    def _remember_failures(self, sources: Sequence[SampleSource]) -> None:
+        """So that `evaluate` does not take the probes of these subjects for strangers'."""
+        samples = {failure.sample for failure in self.outcome.failures}
+        named = (s for s in sources if canonical(s.id) in samples and (s.subject or s.images))
+        failed = {canonical(source.subject or source.default_subject) for source in named}
+        if not failed or self.outcome.stopped or (state := self.store.state_if_any()) is None:
+            return
+        with self.store.reading() as tables:
+            failed -= {*tables.samples.counts(failed), *state.not_enrolled}
+        if failed:
+            detail = history_detail([]) | {"not_enrolled": sorted(failed)}
+            settings = {"not_enrolled": sorted(failed.union(state.not_enrolled))}
+            self.store.commit("enroll", detail, same_names=True, settings=settings)
 
     def _report_in_order(self, sources: Sequence[SampleSource]) -> None:
         """The work was done in fitting order, but a user thinks in the order of input."""

@@ -10,7 +10,14 @@ from vestigia.gallery.results import Progress
 from vestigia.gallery.storage.store import Store
 from vestigia.options import Options
 from vestigia.registry import Choice, MethodName, choose, find_kind, methods_of
-from vestigia.samples.inputs import Inputs, RecipeInput, gather_to_enrol, items_of, overridden
+from vestigia.samples.inputs import (
+    Inputs,
+    RecipeInput,
+    gather_to_enrol,
+    items_of,
+    overridden,
+    with_view,
+)
 from vestigia.samples.source import SampleSource
 
 
@@ -32,6 +39,7 @@ class Intake:
         ppi: float | None,
         recipe: RecipeInput | None,
         capture: str | None,
+        view: str | None,
         on_clash: OnClash | None,
     ) -> None:
         items = items_of(inputs)
@@ -43,6 +51,7 @@ class Intake:
         self._loose = gather_to_enrol(
             loose, subject=subject, ppi=ppi, recipe=recipe, capture=capture
         )
+        self._view = view
         self._given = subject, ppi, recipe, capture
         self._on_clash = "merge" if subject else on_clash
 
@@ -66,7 +75,7 @@ class Intake:
         """Inside `Store.writing`."""
         joiner, sources, fitted = (
             Joiner(store, self._on_clash, progress),
-            list(self._loose.sources),
+            with_view(list(self._loose.sources), self._view),
             [],
         )
         for each in self._collections:

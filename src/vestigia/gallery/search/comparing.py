@@ -5,32 +5,34 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from vestigia.cache import cached_file
-from vestigia.errors import InputError
+from vestigia.errors import InputError, VestigiaError
 from vestigia.gallery.identity import identify
 from vestigia.gallery.results import Candidate, SearchResult
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
 from vestigia.gallery.search.reading import as_scored, as_searched, reading_of
 from vestigia.gallery.search.searcher import NO_EVIDENCE, Searcher
-from vestigia.method import Inspection, Kind, Method, SearchOptions
+from vestigia.method import SIMULATED, Inspection, Kind, Method, SearchOptions
 from vestigia.numerics.threads import parallel_map, single_threaded_blas
 from vestigia.options import Options, as_text
 from vestigia.registry import Choice, MethodName, choose, draw, methods_of
 from vestigia.samples.inputs import Inputs, collect_one
 from vestigia.samples.sample import Sample
 from vestigia.samples.source import SampleSource
-from vestigia.templates import References
+from vestigia.tabular import Row, Tabular
+from vestigia.templates import Arrays, References
 
 # Not the demo's seed, so that the model has not seen the demo's subjects.
 DRAWN_MODEL_SEED = 1000
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Tabular):
     """A probe against one reference."""
 
     result: SearchResult
@@ -46,11 +48,24 @@ class Comparison:
     def score(self) -> float:
         return self.candidate.score
 
+    def records(self) -> list[Row]:
+        row = self.candidate.as_row()
+        figures = {n: v for n, v in row.items() if n not in ("rank", "subject", "sample", "passes")}
+        return [{"probe": self.result.probe, "reference": self.reference.id, **figures}]
+
     def to_json(self) -> dict[str, object]:
         fields = self.result.to_json() | {"reference": self.reference.id} | self.candidate.to_json()
         return {
             n: v for n, v in fields.items() if n not in ("candidates", "rank", "subject", "sample")
         }
+
+
+def _described(method: Method, sample: Sample) -> tuple[Arrays, str] | None:
+    """Its features and subject. None if the method needs more, as `gait` needs a whole trail."""
+    try:
+        return method.describe(sample), sample.subject or sample.id
+    except InputError:
+        return None
 
 
 def drawn_method(choice: Choice) -> Method:
@@ -60,11 +75,13 @@ def drawn_method(choice: Choice) -> Method:
 
     def fit() -> bytes:
         blank = choice.make()
-        samples = draw(choice.kind, DRAWN_MODEL_SEED).references[: blank.fit_limit]
-        features = list(parallel_map(blank.describe, samples))
+        samples = draw(choice.kind, DRAWN_MODEL_SEED, for_model=True).references[: blank.fit_limit]
+        usable = list(filter(None, parallel_map(partial(_described, blank), samples)))
+        if not usable:
+            raise VestigiaError(f"{choice.name!r} can use no simulated sample, so give a gallery")
         file = io.BytesIO()
-        model = blank.fit(features, [sample.subject or sample.id for sample in samples])
-        np.savez(file, allow_pickle=False, **model)
+        model = blank.fit([features for features, _ in usable], [subject for _, subject in usable])
+        np.savez(file, allow_pickle=False, **model, **{SIMULATED: np.ones(1)})
         return file.getvalue()
 
     digests = list(choice.method.networks())

@@ -14,7 +14,7 @@ from vestigia.gallery.results import Candidate, Entry, MarkFit, Progress, Search
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
 from vestigia.gallery.search.reading import Reading, as_scored, reading_of
-from vestigia.method import Kind, Method, Pose, Scores, SearchOptions
+from vestigia.method import Circumstances, Kind, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
 from vestigia.registry import name_of
@@ -36,6 +36,7 @@ class Scored:
     reading: Reading = field(default_factory=Reading)
     error: str | None = None
     pixels: frozenset[bytes] = frozenset()  # As `pixel_digests`
+    circumstances: Circumstances = field(default_factory=Circumstances)  # If it is `deciding`
 
 
 def pixel_digests(sample: Sample) -> frozenset[bytes]:
@@ -79,9 +80,11 @@ class Searcher:
         try:
             sample = self.kind.load(source)
             scores = self.score_sample(sample, options)
+            seen = self.method.circumstances(sample, self.references) if options.deciding else None
         except InputError as error:
             return Scored(source, error=str(error))
-        return Scored(source, scores, reading_of(sample, scores), pixels=pixel_digests(sample))
+        reading, pixels = reading_of(sample, scores), pixel_digests(sample)
+        return Scored(source, scores, reading, None, pixels, seen or Circumstances())
 
     def score_sample(self, sample: Sample, options: SearchOptions) -> Scores:
         """`options.wanted` counts places here, so it rises if the closest samples share some."""
@@ -135,6 +138,15 @@ class Searcher:
         """The best of each subject's samples, in the order of `subjects`."""
         rows, starts = self._grouping
         return np.maximum.reduceat(values[rows], starts[:-1])
+
+    def bases_by_subject(self, scored: Scored) -> np.ndarray:
+        """What the score of each subject's best sample rests on, in the order of `subjects`."""
+        if scored.scores is None or (bases := scored.circumstances.bases) is None:
+            return np.full(len(self.subjects), "", object)
+        rows, starts = self._grouping
+        owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        best = np.lexsort([-scored.scores.values[rows], owners])[starts[:-1]]
+        return bases[rows[best]].astype(object)
 
     def best_row(self, subject: int, values: np.ndarray) -> int:
         """The closest sample of a subject, given by its place in `subjects`."""

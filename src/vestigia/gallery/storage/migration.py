@@ -95,7 +95,7 @@ def _settings(old: dict[str, Any], ids: Mapping[Key, int]) -> dict[str, Any]:
         return model | {"fitted": fitted, "networks": [], "model_erased": False}
 
     if calibration := old.get("calibration"):
-        calibration["options"] = {name: calibration.pop(name) for name in ("upright", "mirror")}
+        old["calibration"] = _calibration(calibration)
     return with_ids(_canonical(old)) | {
         "rebuild": old.get("rebuild") and with_ids(old["rebuild"]) | {"without": []},
         # Random already, and so a read-only gallery has the same ID at every opening.
@@ -104,6 +104,15 @@ def _settings(old: dict[str, Any], ids: Mapping[Key, int]) -> dict[str, Any]:
         "naming": old["revision"],
         "next_id": len(ids) + 1,
     }
+
+
+def _calibration(old: dict[str, Any]) -> dict[str, Any]:
+    """It had one set of thresholds, and knew nothing of what its probes were like."""
+    kept = {name: old.pop(name) for name in ("model_id", "usual_samples", "other_samples")}
+    options = {name: old.pop(name) for name in ("upright", "mirror")}
+    rates = {"fmr": old["fmr"], "fpir": old["fmr"]}
+    thresholds = {"main_basis": "", "by_basis": {"": old | {"tail": None}}, "envelope": None}
+    return kept | rates | thresholds | {"options": options}
 
 
 def _migrate_history(tables: Tables, ids: Mapping[Key, int]) -> None:

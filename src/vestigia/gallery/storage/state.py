@@ -56,6 +56,11 @@ class State:
         return "/".join(filter(None, [model, *self.settings["networks"], options]))
 
     @property
+    def not_enrolled(self) -> list[str]:
+        """The subjects of which samples were given, but none could be enrolled."""
+        return self.settings.get("not_enrolled", [])
+
+    @property
     def calibration(self) -> dict[str, Any] | None:
         """The last one made, even if it has lapsed."""
         return self.settings.get("calibration")

@@ -303,6 +303,8 @@ class Store:
                 "edition": revision if deleted or patterns else stored["edition"],
                 "naming": stored["naming"] if same_names else revision,
             }
+            if failed := stored.get("not_enrolled"):
+                stored["not_enrolled"] = sorted(set(failed) - {entry.subject for entry in inserted})
             if action == "remove" and (redacted := tables.forget_edits_of_removed_samples()):
                 detail = detail | {"redacted": redacted}
             tables.record(action, detail)
