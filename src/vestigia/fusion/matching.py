@@ -11,8 +11,9 @@ from typing import ClassVar
 import numpy as np
 
 from vestigia.errors import InputError
+from vestigia.fusion.screening import circumstances, screen
 from vestigia.fusion.thumbnails import shown, thumbnail
-from vestigia.method import Inspection, Method, Scores, SearchOptions
+from vestigia.method import Circumstances, Inspection, Method, Scores, SearchOptions
 from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays, References
 
@@ -68,6 +69,7 @@ class ViewMethod(Method):
     """A template is one vector for each view. Features are thumbnails, by the view's name."""
 
     fit_limit = 1000
+    fuses_views = True
     # Whether a probe's view can be compared with another view of the reference.
     crosses_views: ClassVar[bool] = False
 
@@ -98,7 +100,10 @@ class ViewMethod(Method):
                 f"has {len(names)} images, but not as many views; give each row of a sample its "
                 "own value in the 'view' column, or make them separate samples"
             )
-        return dict(sorted(zip(names, map(thumbnail, sample.pictures), strict=True)))
+        thumbnails = list(map(thumbnail, sample.pictures))
+        for picture, small in zip(sample.pictures, thumbnails, strict=True):
+            screen(picture, small)
+        return dict(sorted(zip(names, thumbnails, strict=True)))
 
     def encode(self, features: Arrays) -> Arrays:
         vectors = [self.project(small[None], name)[0] for name, small in features.items()]
@@ -137,6 +142,17 @@ class ViewMethod(Method):
             )
         return Scores(values, notes=tuple(sorted(notes)), close=compared)
 
+    def circumstances(self, sample: Sample, references: References) -> Circumstances:
+        thumbnails, bases = dict(self.describe(sample)), np.full(len(references), None, object)
+        groups = references.cached("groups", lambda: _grouped(references))
+        for group in groups:
+            bases[group.rows] = _basis(self._ways(list(thumbnails), list(group.vectors)))
+        # Against references of one view, an image with no name is taken for that view.
+        enrolled = {name for group in groups for name in group.vectors}
+        if len(enrolled) == len(thumbnails) == 1 and UNNAMED in enrolled | set(thumbnails):
+            thumbnails = dict(zip(enrolled, thumbnails.values(), strict=True))
+        return circumstances(thumbnails, bases)
+
     def _ways(self, probe: list[str], reference: list[str]) -> list[Pairing]:
         ways = pairings(probe, reference)
         if ways or not self.crosses_views:
@@ -155,6 +171,21 @@ class ViewMethod(Method):
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(map(repr, names))
+
+
+def _basis(ways: Sequence[Pairing]) -> str | None:
+    """The views that a score rests on, in words."""
+    if not ways:
+        return None
+    if len(ways) > 1:
+        own, other = (sorted({way[0][side] for way in ways}) for side in (0, 1))
+        texts = (
+            _listed(names) if any(names) else "an image with no named view"
+            for names in (own, other)
+        )
+        return "the best match of {} with {}".format(*texts)
+    names = [repr(b) if a in (b, UNNAMED) else f"{a!r} against {b!r}" for a, b in ways[0] if b]
+    return f"the view{'s' * (len(names) > 1)} {' and '.join(names)}" if names else UNNAMED
 
 
 def _notes(way: Pairing, alternatives: int, reference: Sequence[str]) -> set[str]:

@@ -6,12 +6,12 @@ from dataclasses import asdict
 import cv2
 import numpy as np
 
-from vestigia.method import Inspection, Method, Scores
+from vestigia.method import Circumstances, Inspection, Method, Scores
 from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays, References
 from vestigia.vein import pictures
-from vestigia.vein.quality import acquire, assess
-from vestigia.vein.region import Region, relief
+from vestigia.vein.quality import acquire, assess, circumstances
+from vestigia.vein.region import Region, find_region, relief
 
 
 class VeinMethod(Method):
@@ -27,6 +27,9 @@ class VeinMethod(Method):
 
     def describe(self, sample: Sample) -> Arrays:
         return self.features(self.region(sample))
+
+    def circumstances(self, sample: Sample, references: References) -> Circumstances:
+        return circumstances(find_region(sample.picture))
 
     def inspect(self, sample: Sample) -> Inspection:
         region, quality = self.region(sample), assess(acquire(sample.picture))

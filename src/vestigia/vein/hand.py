@@ -44,6 +44,12 @@ MAX_WRIST_SHARE = 0.36
 CROP_RADII = 1.9
 # A smaller radius cannot be outlined, and shows no vein.
 MIN_RADIUS_PX = 5
+# A frame is a scene if its brightest shape covers less than this share of it, while the edges of
+# other things cover this much as many pixels as that shape does. An edge is a step of this share of
+# the shape's level.
+SCENE_SHARE, SCENE_CLUTTER, EDGE_STEP = 0.35, 0.25, 0.08
+# But a finger between the walls of its sensor lies across the middle, and fills its outline.
+FINGER_SOLIDITY = 0.85
 
 
 class Framing(IntEnum):
@@ -75,10 +81,16 @@ def find_hand(pixels: np.ndarray) -> Hand:
     """The largest bright shape on a darker ground, or the whole frame if it is all skin."""
     factor = OUTLINE_PX / max(pixels.shape)
     small = resized(pixels, factor)
-    skin = _skin(cv2.GaussianBlur(small, (0, 0), 1))
+    smooth = cv2.GaussianBlur(small, (0, 0), 1)
+    skin = _skin(smooth)
     radius = float(depth(np.pad(skin, 1)).max())
     if radius < MIN_RADIUS_PX * max(2 * factor, 1):
         raise InputError("no hand found: nothing bright in the frame is large enough")
+    if _is_scene(smooth, skin):
+        raise InputError(
+            "no hand found: the frame is a wide scene, in which a sleeve or a desk could be taken "
+            "for the hand; crop it to the hand"
+        )
     finger = FINGER_SHARE * radius
     body = _largest_part(depth(depth(skin) <= finger) <= finger) & skin
     points = cv2.findNonZero(body.view(np.uint8)).reshape(-1, 2).astype(np.float32)
@@ -90,6 +102,20 @@ def find_hand(pixels: np.ndarray) -> Hand:
         wrist = _brightest_side(points, small)
     points = _without_closed_fingers(points, depth(body)[body], wrist, radius)
     return Hand(skin, *_back_of_hand(points, wrist, radius), framing)
+
+
+def _is_scene(smooth: np.ndarray, skin: np.ndarray) -> bool:
+    shape = skin.view(np.uint8)
+    area = cv2.countNonZero(shape)
+    if area >= SCENE_SHARE * skin.size:
+        return False
+    steps = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    away = cv2.dilate(shape, np.ones((9, 9), np.uint8)) == 0
+    edges = np.count_nonzero(away & (steps > EDGE_STEP * cv2.mean(smooth, shape)[0]))
+    if edges < SCENE_CLUTTER * area:
+        return False
+    solidity = area / max(cv2.contourArea(cv2.convexHull(cv2.findNonZero(shape))), 1)
+    return not (skin[len(skin) // 2, skin.shape[1] // 2] and solidity > FINGER_SOLIDITY)
 
 
 def depth(mask: np.ndarray) -> np.ndarray:

@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from vestigia.errors import InputError
+from vestigia.method import Circumstances, Trait
 from vestigia.samples.sample import Picture
-from vestigia.vein.hand import depth
+from vestigia.vein.hand import Framing, depth
 from vestigia.vein.region import Region, blurred, find_region, relief
 
 # With skin darker than this, a vein is about one grey level deep.
@@ -23,9 +25,15 @@ RIM_PX = 9
 MIN_CONTRAST = 0.003
 # Well under the hairiest real hand, and over sensor noise.
 MIN_CLARITY = 0.2
+# Skin is smooth: its finest detail is faint, or else is stretched along with all broader shading.
+# Tread, gravel and cloth are rough without that. With this much grain, skin has at least this
+# breadth, and this much more for each doubling of the grain.
+SKIN_GRAIN, SKIN_BREADTH, BREADTH_PER_DOUBLING = 0.06, 0.8, 0.28
 # A typical good frame reaches these; more does not help a match.
 GOOD_CONTRAST = 0.02
 GOOD_CLARITY = 0.8
+# Along each side of a map that shows a hand's shape but not its veins.
+SHADING_CELLS = 8
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,12 @@ class Quality:
     saturated_share: float
     contrast: float  # Root mean square depth of vein-sized detail, as a share of brightness
     clarity: float  # That detail's share of the energy in it and everything finer
+    breadth: float  # The depth of broader shading, against that detail's
+
+    @property
+    def grain(self) -> float:
+        """The depth of detail finer than a vein, as a share of brightness."""
+        return self.contrast * math.sqrt(1 / self.clarity - 1)
 
     @property
     def figure(self) -> int:
@@ -49,6 +63,8 @@ class Quality:
             raise InputError(f"saturated: {self.saturated_share:.0%} of the skin is pure white")
         if self.contrast < MIN_CONTRAST or self.clarity < MIN_CLARITY:
             raise InputError("no hand found: nothing in the frame looks like veins")
+        if self.breadth < SKIN_BREADTH + BREADTH_PER_DOUBLING * math.log2(self.grain / SKIN_GRAIN):
+            raise InputError("no hand found: the surface is too rough for skin")
 
 
 def entropy_bits(levels: np.ndarray) -> float:
@@ -64,8 +80,9 @@ def assess(region: Region) -> Quality:
     levels = region.pixels[region.valid]
     darkness = relief(region)
     veins, shading = blurred(darkness, 1.2), blurred(darkness, 3)
-    coarse, fine = (
-        float(np.square(band[inner]).mean()) for band in (veins - shading, darkness - veins)
+    bands, within = (shading, veins - shading, darkness - veins), inner.view(np.uint8)
+    broad, coarse, fine = (
+        cv2.norm(band, cv2.NORM_L2SQR, within) / cv2.countNonZero(within) for band in bands
     )
     return Quality(
         entropy_bits(levels),
@@ -73,6 +90,7 @@ def assess(region: Region) -> Quality:
         float((levels >= SATURATED_LEVEL).mean()),
         math.sqrt(coarse),
         coarse / max(coarse + fine, 1e-12),
+        math.sqrt(broad / max(coarse, 1e-12)),
     )
 
 
@@ -81,3 +99,15 @@ def acquire(picture: Picture) -> Region:
     region = find_region(picture)
     assess(region).check()
     return region
+
+
+def circumstances(region: Region) -> Circumstances:
+    quality, size = assess(region), (SHADING_CELLS,) * 2
+    traits = {
+        "framing": Trait(region.framing is Framing.CROPPED, 0.1),
+        "contrast": Trait(math.log(quality.contrast), 0.4),
+        "grain": Trait(math.log(quality.grain), 0.4),
+        "shading": Trait(math.log(quality.breadth), 0.2),
+    }
+    shape = cv2.resize(region.pixels * region.valid, size, interpolation=cv2.INTER_AREA)
+    return Circumstances(traits, {"shape": shape})

@@ -24,6 +24,7 @@ from vestigia.shoeprint.dense.template import (
     whitened,
 )
 from vestigia.shoeprint.preprocess.mark import Mark, read_marks
+from vestigia.shoeprint.screening import refuse_noise
 from vestigia.shoeprint.wear import compare_wear
 from vestigia.shoeprint.wear.registration import refined_pose
 from vestigia.shoeprint.wear_ranking import wear_template
@@ -53,6 +54,7 @@ class Dense(Method):
         return (NETWORK.digest,)
 
     def describe(self, sample: Sample) -> Arrays:
+        refuse_noise(sample.picture)
         picture, absurd_mm = tested(sample.picture)
         sole = render_sole(picture)
         return {

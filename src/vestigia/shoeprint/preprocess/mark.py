@@ -24,6 +24,7 @@ from vestigia.shoeprint.preprocess.outline import (
     tightest_box,
     within,
 )
+from vestigia.shoeprint.screening import refuse_noise
 
 # A picture of unknown scale keeps no more pixels than a mark that fills a third of it needs.
 LONGEST_PX = 1440
@@ -90,6 +91,7 @@ def read_marks(sample: Sample) -> list[Mark]:
     marks = []
     for number, picture in enumerate(sample.pictures, start=1):
         try:
+            refuse_noise(picture)
             marks.append(read_despite_scale(picture))
         except InputError as error:
             if len(sample.pictures) == 1:
