@@ -71,7 +71,7 @@ _ALL = [
     Benchmark("trail.layouts"),
     Benchmark("trail.simulated", real_data=False),
     Benchmark("trail.speed", quick="", real_data=False),
-    Benchmark("trail.walks", quick=""),
+    Benchmark("trail.walks", quick="--quick"),
     Benchmark("vein.accuracy", quick="default"),
     Benchmark("vein.speed", "peer BOB_VEIN_PYTHON", alias="vein.peer"),
     Benchmark("vein.speed", "scale", alias="vein.scale"),

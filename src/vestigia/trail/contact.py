@@ -35,6 +35,14 @@ class Contact:
     def holds_one_print(self) -> bool:
         return max(self.cells.shape) * CELL_MM <= ONE_PRINT_MM
 
+    def clutter(self, outlines_mm: list[np.ndarray]) -> float:
+        """The mean contact away from these convex outlines, against that within them."""
+        inside = np.zeros_like(self.cells)
+        for outline in outlines_mm:
+            cv2.fillConvexPoly(inside, (outline / CELL_MM).astype(np.int32), 1)
+        away = 1 - cv2.dilate(inside, np.ones((9, 9), np.uint8))
+        return cv2.mean(self.cells, away)[0] / max(cv2.mean(self.cells, inside)[0], 1e-9)
+
 
 def find_contact(picture: Picture, other_polarity: bool = False) -> Contact:
     zoom = _zoom(picture)

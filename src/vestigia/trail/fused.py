@@ -1,4 +1,4 @@
-"""`fused`, the default: three whitened views of the feet, and likelihood ratios of load and gait.
+"""`fused`, the default: five whitened views of the feet, and likelihood ratios of load and gait.
 
 Prints that agree as closely as one person's repeated walks decide the match. Prints that do not
 may come from other shoes, so the score then rests on what the soles do not change.
@@ -7,28 +7,38 @@ may come from other shoes, so the score then rests on what the soles do not chan
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice, product
 
 import cv2
 import numpy as np
 
-from vestigia.method import Scores
+from vestigia.method import SIMULATED, Scores, SearchOptions
 from vestigia.numerics.covariance import unit_length
+from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays, References
-from vestigia.trail.base import Probe, TrailMethod
-from vestigia.trail.gait import Gait
+from vestigia.trail.alignment import Alignment, upright_canvas, upright_print
+from vestigia.trail.base import Probe, TrailMethod, screened_walks
+from vestigia.trail.gait import Gait, caveats
 from vestigia.trail.habits import fit_habits, habits_of, log_likelihood_ratios
 from vestigia.trail.pressure import Field, field_log_ratios, fields
-from vestigia.trail.views import Feet, View, standardised, upright_canvas, upright_print
+from vestigia.trail.screening import fine_detail
+from vestigia.trail.views import Feet, View, distinctive, feet_of, standardised
 from vestigia.trail.walk import SIDES, Walk
 
+RIGID = Alignment("rigid", cv2.MOTION_EUCLIDEAN)
 VIEWS = (
     # The print as it is: its size, tread and wear.
-    View("tread", cv2.MOTION_EUCLIDEAN, cell_mm=6),
+    View("tread", RIGID, cell_mm=6),
+    # Its contours, which change less with the load than its levels do.
+    View("edges", RIGID, cell_mm=12, edges=True),
     # Stretched to a common size, so that heel, ball and toes each meet their like.
-    View("shape", cv2.MOTION_AFFINE, cell_mm=6),
+    View("shape", Alignment("stretched", cv2.MOTION_AFFINE), cell_mm=8),
+    # The ball and toes, registered by themselves.
+    View("forefoot", Alignment("forefoot", cv2.MOTION_EUCLIDEAN, forefoot_only=True), cell_mm=8),
     # With the grooves filled in: where the weight falls.
-    View("load", cv2.MOTION_AFFINE, cell_mm=12, groove_mm=21),
+    View("load", Alignment("filled", cv2.MOTION_AFFINE, groove_mm=21), cell_mm=12),
 )
+ALIGNMENTS = tuple(dict.fromkeys(view.alignment for view in VIEWS))
 FIELDS = (
     # How fully each region prints, for trails made in the same shoes.
     Field("contact", "contact", right_sign=1, components=40),
@@ -40,21 +50,31 @@ FIELDS = (
 PARTS: tuple[View | Field, ...] = (*VIEWS, *FIELDS)
 # Fixed, because a gallery with one pair of shoes each would learn to trust the tread alone.
 # The views' weights add up to 1, so a score is roughly in standard deviations of the cohort.
-WEIGHTS = {"tread": 0.38, "shape": 0.38, "load": 0.24}
-WEIGHTS |= {"contact": 0.2, "pressure": 0.14, "asymmetry": 0.23, "gait": 0.33}
+WEIGHTS = {"tread": 0.22, "edges": 0.22, "shape": 0.22, "forefoot": 0.22, "load": 0.12}
+WEIGHTS |= {"contact": 0.27, "pressure": 0.19, "asymmetry": 0.31, "gait": 0.44}
 # The cosine between two of one person's walks. A few pairs flatter it, having taught the
 # whitening, so the assumed value counts for this many.
 ASSUMED_AGREEMENT, ASSUMED_PAIRS = 0.75, 8
 # No more than this is expected, since a probe is seldom made on the day of enrolment.
 HIGHEST_AGREEMENT = 0.95
 # The soles are doubted once prints disagree this many times more than that, give or take.
-DOUBT_RATIO, DOUBT_SOFTNESS = 2.5, 0.35
+DOUBT_RATIO, DOUBT_SOFTNESS = 1.7, 0.2
 # Enough to rank by, where a small gallery has taught the other parts little.
 DOUBTED_WEIGHT = 0.05
+# Of a sample whose prints are in doubt, this many more readings are tried.
+MOST_OTHER_READINGS = 7
+IN_DOUBT = "The side or direction of a print is in doubt, so both were tried."
+# Real bare feet are more like each other than like any simulated one, so a model of simulated
+# trails gives two people's about this much. A print with less fine detail than this has no tread.
+BARE_EXCESS, BARE_DETAIL = 3.3, 0.22
+BARE_FEET = (
+    "With no gallery, bare feet are judged against simulated ones: two people's score about 0, and "
+    "one person's about 3. A gallery of real ones tells them apart far better."
+)
 
 
 class Fused(TrailMethod):
-    version = 2
+    version = 3
     fit_limit = 300
 
     def describe_walks(self, walks: Sequence[Walk]) -> Arrays:
@@ -69,9 +89,16 @@ class Fused(TrailMethod):
 
     def fit(self, features: Sequence[Arrays], subjects: Sequence[str]) -> Arrays:
         model = dict(fit_habits(np.array([each["habits"] for each in features]), subjects))
-        for part in PARTS:
-            model |= {f"{part.name}.{n}": a for n, a in part.fit(features, subjects).items()}
-        cohorts = [model[f"{view.name}.cohort"] for view in VIEWS]
+        trails, sides = ([each[name] for each in features] for name in ("prints", "sides"))
+        model |= {f"target.{each.name}": each.target(trails) for each in ALIGNMENTS}
+        pictures = [_pictures(model, prints) for prints in trails]
+        parts = {field.name: dict(field.fit(features, subjects)) for field in FIELDS}
+        for view in VIEWS:
+            parts[view.name] = dict(
+                view.fit([each[view.name] for each in pictures], sides, subjects)
+            )
+        cohorts = [(parts[view.name].pop("feet"), parts[view.name]["cohort"]) for view in VIEWS]
+        model |= {f"{name}.{n}": a for name, part in parts.items() for n, a in part.items()}
         # As many as one walker may have in the cohort, but never most of it.
         trimmed = min(max(Counter(subjects).values()), len(subjects) // 2)
         agreement = _usual_agreement(cohorts, subjects)
@@ -92,18 +119,52 @@ class Fused(TrailMethod):
     def _cohorts(self) -> dict[str, Feet]:
         return {view.name: Feet.of(self._models[view.name]["cohort"]) for view in VIEWS}
 
+    def _as_probe(self, features: Arrays) -> dict[str, np.ndarray]:
+        models, pictures = self._models, _pictures(self.model, features["prints"])
+        return {
+            **{
+                name: feet_of(models[name], own, features["sides"])
+                for name, own in pictures.items()
+            },
+            **{field.name: field.encode(models[field.name], features) for field in FIELDS},
+            "habits": features["habits"],
+        }
+
     def encode(self, features: Arrays) -> Arrays:
-        vectors = {part.name: part.encode(self._models[part.name], features) for part in PARTS}
-        return vectors | {"habits": features["habits"]}
+        own = self._as_probe(features)
+        return own | {v.name: distinctive(self._models[v.name], own[v.name]) for v in VIEWS}
+
+    def prepare(self, sample: Sample, options: SearchOptions) -> Probe:
+        walks = screened_walks(sample)
+        readings = product(*([walk, *walk.other_readings()] for walk in walks))
+        features = list(map(self.describe_walks, islice(readings, 1 + MOST_OTHER_READINGS)))
+        first, *others = map(self._as_probe, features)
+        notes, prints = caveats(walks) + (IN_DOUBT,) * bool(others), features[0]["prints"]
+        if SIMULATED in self.model and fine_detail(prints[0].astype(np.float32)) < BARE_DETAIL:
+            return Probe(first, (*notes, BARE_FEET), tuple(others), BARE_EXCESS)
+        return Probe(first, notes, tuple(others))
+
+    def have_gait(self, references: References) -> np.ndarray:
+        return np.isfinite(references.stack("habits")).any(axis=1)
 
     def score(self, probe: Probe, references: References) -> Scores:
-        template, (trimmed,) = probe.template, self.model["trimmed"]
+        parts, values = self._parts(probe.template, references)
+        for template in probe.others:  # Each reference takes the reading that suits it best
+            other, sums = self._parts(template, references)
+            parts = {name: np.where(sums > values, other[name], own) for name, own in parts.items()}
+            values = np.maximum(values, sums)
+        notes = probe.notes + _what_was_used(probe.template, parts["gait"])
+        if probe.excess:
+            parts = {**parts, "bare feet": np.full(len(values), -probe.excess)}
+        return Scores(values - probe.excess, parts=parts, notes=notes)
+
+    def _parts(self, template: Arrays, references: References) -> tuple[Arrays, np.ndarray]:
+        """Each weighted part, and their sum."""
+        (trimmed,) = self.model["trimmed"]
         enrolled = references.cached("feet", lambda: _enrolled_feet(references))
         cosines = {name: feet.cosines(template[name]) for name, feet in enrolled.items()}
-        loose, tight = (
-            log_likelihood_ratios(self.model, template["habits"], references.stack("habits"), same)
-            for same in (False, True)
-        )
+        habits = references.cached("habits by row", lambda: references.stack("habits").T.copy())
+        loose, tight = log_likelihood_ratios(self.model, template["habits"], habits)
         # Without gait there is nothing to fall back on: the views decide, and count in full.
         no_gait = np.isnan(loose)
         same_soles = np.where(no_gait, 1, self._belief_in_same_soles(cosines))
@@ -121,20 +182,27 @@ class Fused(TrailMethod):
             evidence[name] = np.where(no_gait, np.nan, share * ratios)
         evidence["gait"] = loose + same_soles * (tight - loose)
         parts = {name: WEIGHTS[name] * values for name, values in evidence.items()}
-        values = np.nansum(list(parts.values()), axis=0)
-        return Scores(values, parts=parts, notes=probe.notes + _what_was_used(template, loose))
+        return parts, np.nansum(list(parts.values()), axis=0)
 
     def _belief_in_same_soles(self, cosines: Mapping[str, np.ndarray]) -> np.ndarray:
         ratio = (1 - np.mean(list(cosines.values()), axis=0)) / (1 - self.model["agreement"])
         return (1 + np.tanh((DOUBT_RATIO - ratio) / (2 * DOUBT_SOFTNESS))) / 2
 
 
-def _usual_agreement(cohorts: Sequence[np.ndarray], subjects: Sequence[str]) -> float:
+def _pictures(model: Arrays, prints: np.ndarray) -> dict[str, np.ndarray]:
+    registered = {each: each.apply(prints, model[f"target.{each.name}"]) for each in ALIGNMENTS}
+    return {view.name: view.pictures(registered[view.alignment]) for view in VIEWS}
+
+
+def _usual_agreement(
+    cohorts: Sequence[tuple[np.ndarray, np.ndarray]], subjects: Sequence[str]
+) -> float:
+    """From each view's trails, as probes and as references."""
     mates = np.triu(np.equal.outer(subjects, subjects), 1)
     if not mates.any():
         return ASSUMED_AGREEMENT
-    vectors = [unit_length(cohort.reshape(len(cohort), -1)) for cohort in cohorts]
-    cosines = np.mean([each @ each.T for each in vectors], axis=0)
+    vectors = [[unit_length(each.reshape(len(each), -1)) for each in pair] for pair in cohorts]
+    cosines = np.mean([probes @ references.T for probes, references in vectors], axis=0)
     agreement = np.average(
         [np.median(cosines[mates]), ASSUMED_AGREEMENT], weights=[mates.sum(), ASSUMED_PAIRS]
     )

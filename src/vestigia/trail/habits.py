@@ -61,20 +61,21 @@ def fit_habits(measured: np.ndarray, subjects: Sequence[str]) -> Arrays:
     return {"habits": np.array(rows).T}
 
 
-def log_likelihood_ratios(
-    model: Arrays, probe: np.ndarray, references: np.ndarray, same_shoes: bool
-) -> np.ndarray:
-    """Summed over the habits that both trails show; NaN where they share none."""
-    mean, total, loose, tight = model["habits"]
-    within = tight if same_shoes else loose
-    same, different = 2 * within**2, 2 * total**2
+def log_likelihood_ratios(model: Arrays, probe: np.ndarray, references: np.ndarray) -> np.ndarray:
+    """(2, references), in any shoes and in the same ones, from (habits, references).
+
+    Each is summed over the habits that both trails show, and is NaN where they share none.
+    """
+    mean, total, *within = model["habits"][..., None]
+    same, different = 2 * np.square(within), 2 * total**2
 
     def log_density(squares: np.ndarray, variance: np.ndarray) -> np.ndarray:
-        tail = (TAIL_DEGREES + 1) * np.log1p(squares / variance / TAIL_DEGREES)
-        return -(tail + np.log(variance)) / 2
+        tail = np.log((1 + squares / (variance * TAIL_DEGREES)).astype(np.float32))
+        return -((TAIL_DEGREES + 1) * tail + np.log(variance)) / 2
 
-    gap, level = (references - probe) ** 2, (references + probe - 2 * mean) ** 2
+    gap, level = (references - probe[:, None]) ** 2, (references + probe[:, None] - 2 * mean) ** 2
     ratios = log_density(gap, same) - log_density(gap, different)
     # Sharing an unusual habit says more than sharing a common one.
     ratios += log_density(level, 2 * different - same) - log_density(level, different)
-    return np.where(np.isnan(ratios).all(axis=1), np.nan, np.nansum(ratios, axis=1))
+    shown = ~np.isnan(gap)
+    return np.where(shown.any(axis=0), ratios.sum(axis=1, where=shown), np.nan)

@@ -20,6 +20,8 @@ SPECK_MM = 6
 # A piece as large as a heel may lie an instep away from its print; a smaller one, a toe's gap.
 HEEL_AREA_MM2 = 700
 INSTEP_GAP_MM = 115
+# With no other print to take it from, a heel may lie as far off as the highest arch leaves it.
+LONE_INSTEP_GAP_MM = 160
 TOE_GAP_MM = 22
 # A toe is not much more marked than the rest of its foot, but dirt on a faded print is.
 DIRT_CONTRAST = 1.6
@@ -74,7 +76,8 @@ def find_prints(contact: Contact) -> list[Print]:
     pieces = list(
         _pieces(contact.cells, contact.threshold, np.zeros(2, np.int32), contact.is_clean)
     )
-    groups = [group for group in _joined(pieces) if _size_mm(group.hull)[1] >= WIDTH_RANGE_MM[0]]
+    joined = _joined(pieces, LONE_INSTEP_GAP_MM if contact.holds_one_print else INSTEP_GAP_MM)
+    groups = [group for group in joined if _size_mm(group.hull)[1] >= WIDTH_RANGE_MM[0]]
     if contact.holds_one_print:
         groups = sorted(groups, key=lambda group: group.area_mm2 * group.peak)[-1:]
     found = [
@@ -139,13 +142,13 @@ def _gap_mm(a: np.ndarray, b: np.ndarray) -> float:
     return max(0, -max(depths)) * CELL_MM
 
 
-def _joined(pieces: list[_Piece]) -> list[_Piece]:
+def _joined(pieces: list[_Piece], instep_mm: float) -> list[_Piece]:
     """Nearest first. Small pieces come last and join only large ones, so specks form no chains."""
     large = [piece for piece in pieces if piece.area_mm2 >= HEEL_AREA_MM2]
     faintest = FAINTEST_SHARE * max((piece.peak for piece in large), default=0)
     large = [piece for piece in large if piece.peak >= faintest]
     owners, groups = list(range(len(large))), dict(enumerate(large))
-    for _, first, second in sorted(_neighbours(large, large, INSTEP_GAP_MM)):
+    for _, first, second in sorted(_neighbours(large, large, instep_mm)):
         a, b = owners[first], owners[second]
         if a != b and _fits_a_foot((both := groups[a].joined(groups[b])).hull):
             groups[a] = both

@@ -100,6 +100,13 @@ class Sems(TrailMethod):
             weights[seen] = weights[seen].sum() * hinge_weights(np.nan_to_num(leads)[:, seen])
         return {"weights": weights}
 
+    def have_gait(self, references: References) -> np.ndarray:
+        def having() -> np.ndarray:
+            steps = [name for name in MAPS if name.endswith("step")]
+            return np.array([any(each[name].size for name in steps) for each in references])
+
+        return references.cached("gait", having)
+
     def score(self, probe: Probe, references: References) -> Scores:
         terms = contributions(similarities(probe.template, references), self.model["weights"])
         lacking, notes = np.isnan(terms), probe.notes

@@ -14,6 +14,8 @@ HEEL_SHARE = 0.3
 MARGIN_CELLS = 3
 # Anything this narrow behind the heel or ahead of the toe is a scratch or a speck.
 SPUR_MM = 12
+# A midfoot with less than this share of the contact is too slight to place on its own.
+MIDFOOT_SHARE = 0.08
 
 
 def left_of(direction: np.ndarray) -> np.ndarray:
@@ -76,13 +78,16 @@ class Print:
 
     @property
     def arch_mm(self) -> float:
-        """How far the midfoot lies to the left of the heel and toe: positive in a left foot."""
+        """How far the midfoot lies to the left of the heel and toe: positive in a left foot.
+
+        A high arch leaves no midfoot. The back of the ball, against the toes, then stands for it.
+        """
         share, across = self._own_frame
-        bands = [across[(share >= a) & (share <= b)] for a, b in ((0.35, 0.6), (0, 0.2), (0.8, 1))]
-        if not all(map(len, bands)):
-            return 0.0
-        middle, heel, toe = (float(band.mean()) for band in bands)
-        return middle - (heel + toe) / 2
+        limits = (0, 0.2), (0.35, 0.6), (0.55, 0.75), (0.8, 1)
+        bands = [across[(share >= start) & (share <= stop)] for start, stop in limits]
+        heel, middle, ball, toe = (float(band.mean()) if len(band) else 0 for band in bands)
+        trust = min(1, len(bands[1]) / len(across) / MIDFOOT_SHARE)
+        return trust * (middle - (heel + toe) / 2) + (1 - trust) * (ball - toe)
 
 
 def measure(cells: np.ndarray, hull: np.ndarray, threshold: float) -> Print:

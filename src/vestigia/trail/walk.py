@@ -1,6 +1,7 @@
 """From loose prints to a walk: their order, the walking line and direction, left and right."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -19,6 +20,8 @@ BEND_MM = 2500
 STEP_MM, STEP_SPREAD_MM = 700, 170
 # A lone print with less taper than this is taken to have its toe towards the top.
 CLEAR_TAPER = 0.1
+# With less arch than this, a lone print may be of the other foot.
+CLEAR_ARCH_MM = 12
 # What each sign of a left foot is worth, in log odds. None decides alone: on a treadmill the feet
 # fall in one line, some people walk toes in, and many soles show no arch.
 ODDS_PER_ARCH_MM = 0.15
@@ -42,6 +45,20 @@ class Walk:
     footfalls: tuple[Footfall, ...]  # Whole prints, in walking order
     set_aside: tuple[Print, ...] = ()
     side_is_guessed: bool = False
+    clutter: float = 0  # The mean contact away from the prints, against that within them
+
+    def other_readings(self) -> list["Walk"]:
+        """A lone print as the other foot, or the other way round, where its shape leaves doubt."""
+        if len(self.footfalls) > 1:
+            return []
+        (fall,) = self.footfalls
+        ways = [fall.print] + [fall.print.turned_round()] * (fall.print.taper < CLEAR_TAPER)
+        falls = [
+            replace(fall, print=way, side=side)
+            for way in ways
+            for side in (_likely_sides(way) if self.side_is_guessed else [fall.side])
+        ]
+        return [replace(self, footfalls=(each,)) for each in falls[1:]]
 
     def pairs(self, apart: int) -> list[tuple[Footfall, Footfall]]:
         """Steps (1 apart) or strides (2 apart), where the walking line is known."""
@@ -62,29 +79,36 @@ def read_walks(sample: Sample) -> list[Walk]:
 
 
 def read_walk(picture: Picture) -> Walk:
-    _, found = segment(picture)
+    contact, found = segment(picture)
     whole = [each for each in found if not each.set_aside]
     aside = tuple(each for each in found if each.set_aside)
     if not whole:
         reasons = " or ".join(sorted({each.set_aside or "" for each in aside}))
         cause = f"every mark is {reasons}" if aside else "no mark has the size of a foot"
         raise InputError(f"no whole print was found: at {picture.ppi:g} ppi, {cause}")
+    clutter = contact.clutter([each.outline for each in found])
     if len(whole) == 1:
-        return _lone_print(whole[0], picture.side, aside)
+        return replace(_lone_print(whole[0], picture.side, aside), clutter=clutter)
     ordered = _in_walking_order(whole)
     gaps = np.array([np.linalg.norm(b.heel - a.heel) for a, b in pairwise(ordered)])
     usual = float(np.median(gaps[gaps <= 1.5 * np.percentile(gaps, 25, method="lower")]))
     _, sides, step_mm = max((*_sides(ordered, gaps, step), step) for step in (usual, usual / 2))
     numbers = _numbers(gaps / step_mm, sides)
     headings = _walking_line(ordered, sides)
-    return Walk(tuple(map(Footfall, ordered, sides, numbers, headings)), aside)
+    return Walk(tuple(map(Footfall, ordered, sides, numbers, headings)), aside, clutter=clutter)
 
 
 def _lone_print(found: Print, side: str | None, aside: tuple[Print, ...]) -> Walk:
     if found.taper - CLEAR_TAPER * found.axis[1] < 0:
         found = found.turned_round()
-    guess = "left" if found.arch_mm > 0 else "right"
+    guess = _likely_sides(found)[0]
     return Walk((Footfall(found, side or guess, 0, None),), aside, side_is_guessed=side is None)
+
+
+def _likely_sides(found: Print) -> Sequence[str]:
+    """The likelier first."""
+    sides = SIDES if found.arch_mm > 0 else SIDES[::-1]
+    return sides if abs(found.arch_mm) < CLEAR_ARCH_MM else sides[:1]
 
 
 def _in_walking_order(prints: list[Print]) -> list[Print]:
