@@ -7,6 +7,7 @@ from vestigia.errors import InputError, VestigiaError
 
 if TYPE_CHECKING:
     from vestigia.api import Cases, Feature, Gallery, Measurement, Opinion, compare, inspect
+    from vestigia.contract import check_method
 
 __version__ = "0.3.0"
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Measurement",
     "Opinion",
     "VestigiaError",
+    "check_method",
     "compare",
     "inspect",
 ]
@@ -25,5 +27,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `vestigia --help` does not wait for NumPy.
     if name in __all__:
-        return getattr(import_module("vestigia.api"), name)
+        home = "contract" if name == "check_method" else "api"
+        return getattr(import_module(f"vestigia.{home}"), name)
     raise AttributeError(f"module 'vestigia' has no attribute {name!r}")
