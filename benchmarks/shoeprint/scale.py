@@ -22,15 +22,34 @@ from vestigia.samples.inputs import collect
 from vestigia.shoeprint.baselines import scri
 from vestigia.shoeprint.dense import shortlist
 from vestigia.shoeprint.dense.config import CONFIG
+from vestigia.shoeprint.dense.edges import PX_PER_VECTOR, STEPS
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, COARSE_SHAPE
 
 PAPER_IMAGES = 16_343
+BLANK_EDGES = STEPS << 4 | STEPS
 
 
 def donors(gallery, marks):
     searcher, true = gallery.searcher(), {mark.subject for mark in marks}
     pairs = zip(searcher.entries, searcher.references, strict=True)
     return [template for entry, template in pairs if entry.subject not in true]
+
+
+def graft(sole, donor, row):
+    """Replace a sole's vectors and edges with a donor's, from a row counted from the middle."""
+    shapes = [each["vectors"].shape[:2] for each in (sole, donor)]
+    width = min(columns for _, columns in shapes)
+    corners = [(rows // 2 + row, (columns - width) // 2) for rows, columns in shapes]
+    for name, down, across in (("vectors", 1, 1), ("edges", PX_PER_VECTOR, PX_PER_VECTOR // 2)):
+        # A vector lies in the middle of its pixels.
+        (top, left), (their_top, start) = (
+            (max(down * y - down // 2, 0), across * x) for y, x in corners
+        )
+        sole[name][top:] = 0 if name == "vectors" else BLANK_EDGES
+        ours, theirs = sole[name][top:, left:], donor[name][their_top:, start:]
+        height, span = np.minimum(ours.shape, theirs.shape)[:2]
+        span = min(span, across * width)
+        ours[:height, :span] = theirs[:height, :span]
 
 
 def dense_splicer(gallery, marks):
@@ -58,21 +77,12 @@ def dense_splicer(gallery, marks):
             )
             for name in ("coarse", "atoms", "coefficients")
         }
-        vectors = parts[0]["vectors"].copy()
+        fine = {name: parts[0][name].copy() for name in ("vectors", "edges")}
         for cut, part in zip(cuts[1:3], parts[1:], strict=True):
-            # The coarse maps are centred, so the fine ones are cut about their centres too.
-            ours, theirs = (a[len(a) // 2 + 2 * cut - rows :] for a in (vectors, part["vectors"]))
-            height, width = np.minimum(ours.shape, theirs.shape)[:2]
-            left, start = ((a.shape[1] - width) // 2 for a in (ours, theirs))
-            ours[:] = 0
-            ours[:height, left : left + width] = theirs[:height, start : start + width]
+            graft(fine, part, 2 * cut - rows)
         pooled = max_pool(Codes(joined["atoms"], joined["coefficients"]), len(dictionary))
         kept = {name: array for name, array in parts[0].items() if name not in joined}
-        return kept | {
-            "vectors": vectors,
-            "coarse": joined["coarse"],
-            **sparse_key(unit_length(pooled)),
-        }
+        return kept | fine | {"coarse": joined["coarse"], **sparse_key(unit_length(pooled))}
 
     return splice
 
