@@ -136,7 +136,8 @@ def recall_rows(large, marks):
     It gives a closely compared sole the same score and more rivals, so it can lift only the others.
     """
     ranks, held_out = fid300.ranks(large, marks), fid300.is_held_out(marks)
-    doubtful = np.flatnonzero((ranks > CONFIG.compared_in_doubt) | ((ranks > 5) & (ranks <= 12)))
+    reranked = CONFIG.depth_shortlisted.reranked
+    doubtful = np.flatnonzero((ranks > reranked) | ((ranks > 5) & (ranks <= 12)))
     best_case = ranks.copy()
     best_case[doubtful] = fid300.ranks(large, [marks[n] for n in doubtful], exhaustive=True)
     rows = {

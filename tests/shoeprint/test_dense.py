@@ -9,9 +9,12 @@ from vestigia.method import SearchOptions
 from vestigia.numerics.geometry import moved
 from vestigia.samples.inputs import collect
 from vestigia.samples.sample import Picture, Sample
+from vestigia.shoeprint.dense.config import Depth
 from vestigia.shoeprint.dense.method import Dense
 from vestigia.shoeprint.dense.template import render_sole
 from vestigia.synthetic.marks import PPI, draw_mark, turn
+
+SHALLOW = replace(Dense.config, shortlisted=5, depth_shortlisted=Depth(compared=3, reranked=2))
 
 
 def best(gallery, pixels, **options):
@@ -114,7 +117,7 @@ def test_an_exhaustive_score_depends_on_its_pair_alone(enrolled, soles):
 
 
 def test_as_many_references_as_are_wanted_get_real_scores(enrolled, soles, monkeypatch):
-    monkeypatch.setattr(Dense, "config", replace(Dense.config, shortlisted=5, compared_in_doubt=2))
+    monkeypatch.setattr(Dense, "config", SHALLOW)
     (source,) = collect(draw_mark(soles[9], np.random.default_rng(0)), ppi=PPI)
     for wanted, close in (1, 2), (9, 9):
         found = (
@@ -139,7 +142,7 @@ def test_a_mark_is_found_in_a_corner_of_a_photograph(enrolled, soles, ppi):
 
 
 def test_the_index_and_the_coarse_pass_keep_the_true_sole(enrolled, soles, monkeypatch):
-    monkeypatch.setattr(Dense, "config", replace(Dense.config, shortlisted=5, compared_in_doubt=2))
+    monkeypatch.setattr(Dense, "config", SHALLOW)
     for sole in (1, 10, 12):
         mark = Picture(draw_mark(soles[sole], np.random.default_rng(0), 90), PPI)
         values = scores(enrolled(), mark)
@@ -155,8 +158,8 @@ def test_the_index_and_the_coarse_pass_keep_the_true_sole(enrolled, soles, monke
         ((400, 400), 5, "too large"),
     ],
 )
-def test_a_picture_of_an_impossible_size_is_named(enrolled, shape, ppi, cause):
-    pixels = np.random.default_rng(0).integers(0, 255, shape, np.uint8)
+def test_a_picture_of_an_impossible_size_is_named(enrolled, soles, shape, ppi, cause):
+    pixels = cv2.resize(soles[0], shape[::-1])
     assert cause in enrolled().search(pixels, ppi=ppi)[0].error
 
 

@@ -31,20 +31,20 @@ def whole(pixels):
 
 def test_correlations_agree_with_sliding_pixel_by_pixel(soles):
     mark = whole(soles[0])[0]
-    shape = len(mark.patches), WINDOW_PX, WINDOW_PX
+    shape = WINDOW_PX, WINDOW_PX, mark.patches.shape[2]
     windows = np.random.default_rng(0).standard_normal(shape, np.float32)
-    expected = np.zeros((len(windows), SLIDES, SLIDES))
+    expected = np.zeros((SLIDES, SLIDES, shape[2]))
     for down, across in product(range(SLIDES), repeat=2):
-        under = windows[:, down : down + PATCH_PX, across : across + PATCH_PX]
-        expected[:, down, across] = (under * mark.patches).sum(axis=(1, 2))
-    expected /= PATCH_PX * np.sqrt(np.square(windows).mean(axis=(1, 2), keepdims=True) + BLANK)
+        under = windows[down : down + PATCH_PX, across : across + PATCH_PX]
+        expected[down, across] = (under * mark.patches).sum(axis=(0, 1))
+    expected /= PATCH_PX * np.sqrt(np.square(windows).mean(axis=(0, 1)) + BLANK)
     np.testing.assert_allclose(mark.correlations(windows), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("number", range(3))
 def test_a_sole_agrees_with_what_is_stored_of_it_and_not_with_another(soles, number):
     mark, stored, matrix = whole(soles[number])
-    unmoved = mark.correlations(mark.windows(stored, matrix))[:, SLIDES // 2, SLIDES // 2]
+    unmoved = mark.correlations(mark.windows(stored, matrix))[SLIDES // 2, SLIDES // 2]
     assert np.median(unmoved) > 0.7
     own = mark.score(stored, matrix)
     assert own > 2 * mark.score(whole(soles[number + 3])[1], matrix)

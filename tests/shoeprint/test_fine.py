@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from vestigia.numerics.covariance import unit_length
+from vestigia.shoeprint.dense.cascade import Cascade
 from vestigia.shoeprint.dense.coarse import CoarsePass
 from vestigia.shoeprint.dense.config import CONFIG
 from vestigia.shoeprint.dense.deformation import PART, REACH, SLIDES, DeformableMark
-from vestigia.shoeprint.dense.fine import fine_pass
+from vestigia.shoeprint.dense.fine import best_hypotheses, fine_pass
 from vestigia.shoeprint.dense.hypotheses import Hypothesis
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, as_bytes, halved
 from vestigia.templates import Block, References
@@ -50,11 +51,36 @@ def test_both_passes_put_a_cutting_back_where_it_came_from(seed):
     templates = [{"coarse": as_bytes(halved(sole[..., :COARSE_CHANNELS]))} for sole in soles]
     coarse, every = CoarsePass(poses, References([Block.pack(templates, {})])), np.arange(3)
     scores = coarse.scores(every, keep_spectra=False)
-    found = fine_pass(poses, [*map(as_bytes, soles)], scores, coarse.shifts(every), CONFIG)
+    chosen = best_hypotheses(scores, CONFIG)
+    shifts = coarse.shifts(every, chosen)
+    found = fine_pass(poses, [*map(as_bytes, soles)], chosen, shifts, CONFIG)
     assert np.unravel_index(scores.argmax(), scores.shape) == (1, 1)
     assert found.scores[1] > 3 * found.scores[[0, 2]].max()
     middle = np.array([(columns - 1) / 2, (rows - 1) / 2, 1])
     np.testing.assert_allclose(found.matrices[1] @ middle - middle, (left, top, 0), atol=0.51)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fine_result_is_the_same_whichever_others_were_asked_for_with_it(seed):
+    random = np.random.default_rng(seed)
+    soles = [random_map(random, 38, 14) for _ in range(40)]
+    templates = [
+        {
+            "vectors": as_bytes(sole),
+            "coarse": as_bytes(halved(sole[..., :COARSE_CHANNELS])),
+            "to_picture": np.eye(3),
+        }
+        for sole in soles
+    ]
+    poses = [Hypothesis(sole[n % 20 :][:14, 2:12], np.eye(3), 1) for n, sole in enumerate(soles)]
+    references, every = References([Block.pack(templates, {})]), np.arange(len(soles))
+    at_once = Cascade(poses, references, every, CONFIG).closely(every)
+    cascade = Cascade(poses, references, every, CONFIG)
+    cascade.closely(np.sort(random.choice(every, 7, replace=False)))
+    in_two = cascade.closely(every)
+    assert list(at_once.hypotheses) == list(in_two.hypotheses) == poses
+    np.testing.assert_allclose(in_two.scores, at_once.scores, rtol=1e-4)
+    np.testing.assert_allclose(in_two.matrices, at_once.matrices)
 
 
 def test_a_stretched_mark_keeps_most_of_its_score():

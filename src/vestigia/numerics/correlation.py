@@ -59,7 +59,7 @@ def _inverses(grid: Grid, rows: Shifts, columns: Shifts) -> tuple[np.ndarray, np
     return np.ascontiguousarray(down, np.float32), _across(grid[1], columns).T.copy()
 
 
-def _transformed(planes: np.ndarray, grid: Grid) -> np.ndarray:
+def transformed(planes: np.ndarray, grid: Grid) -> np.ndarray:
     """(height, width, planes) to (frequencies, 2, planes)."""
     height, width, count = planes.shape
     by_row = planes.astype(np.float32, order="C", copy=False).reshape(height, -1)
@@ -76,13 +76,13 @@ def reference_spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
     """
     count, height, width, channels = maps.shape
     planes = cv2.transpose(maps.reshape(count, -1)).reshape(height, width, -1)
-    return _transformed(planes, grid).reshape(-1, 2 * channels, count)
+    return transformed(planes, grid).reshape(-1, 2 * channels, count)
 
 
 def probe_spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
     """(frequencies, 2 × poses, 2 × channels): each multiplies by a spectrum's conjugate."""
     poses, height, width, channels = maps.shape
-    spectra = _transformed(maps.transpose(1, 2, 0, 3).reshape(height, width, -1), grid)
+    spectra = transformed(maps.transpose(1, 2, 0, 3).reshape(height, width, -1), grid)
     real, imaginary = spectra.reshape(-1, 2, poses, channels).swapaxes(0, 1)
     matrices = np.empty((len(spectra), 2, poses, 2, channels), np.float32)
     matrices[:, 0, :, 0] = matrices[:, 1, :, 1] = real
@@ -91,11 +91,26 @@ def probe_spectra(maps: np.ndarray, grid: Grid) -> np.ndarray:
     return matrices.reshape(len(spectra), 2 * poses, -1)
 
 
+def some_poses(probes: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Those of `probe_spectra`."""
+    return probes.take(np.concatenate([numbers, numbers + probes.shape[1] // 2]), axis=1)
+
+
 def at_shifts(spectra: np.ndarray, grid: Grid, rows: Shifts, columns: Shifts) -> np.ndarray:
     """The inverse transform: (frequencies, 2, planes) to (rows, columns, planes)."""
     down, across = _inverses(grid, rows, columns)
     partial = product(across, spectra.reshape(grid[0] // 2 + 1, 2 * grid[1], -1))
     return product(down, partial.reshape(down.shape[1], -1)).reshape(len(rows), len(columns), -1)
+
+
+def plane_by_plane(
+    references: np.ndarray, probes: np.ndarray, grid: Grid, rows: Shifts, columns: Shifts
+) -> np.ndarray:
+    """Surfaces (rows, columns, planes) from `transformed` planes, each probe on its reference."""
+    products = references * probes[:, :1]
+    products[:, 0] += references[:, 1] * probes[:, 1]
+    products[:, 1] -= references[:, 0] * probes[:, 1]
+    return at_shifts(products, grid, rows, columns)
 
 
 def correlate(

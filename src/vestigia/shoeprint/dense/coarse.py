@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,7 @@ REFERENCES_AT_ONCE = 2 * correlation.LANES
 
 @dataclass(frozen=True, eq=False)
 class _Batch:
+    numbers: slice  # Of its hypotheses
     spectra: np.ndarray
     row_shifts: correlation.Shifts
 
@@ -30,9 +32,7 @@ class CoarsePass:
     def __init__(self, hypotheses: Sequence[Hypothesis], references: References) -> None:
         self._references = references
         starts = range(0, len(hypotheses), HYPOTHESES_AT_ONCE)
-        self._batches = parallel_list(
-            _batch, [hypotheses[start : start + HYPOTHESES_AT_ONCE] for start in starts]
-        )
+        self._batches = parallel_list(partial(_batch, hypotheses), starts)
 
     def _transformed(self, rows: np.ndarray) -> np.ndarray:
         return correlation.reference_spectra(self._references.take("coarse", rows), GRID)
@@ -52,18 +52,29 @@ class CoarsePass:
         kept = self._references.cached("spectra", lambda: parallel_list(self._transformed, runs))
         return np.vstack(parallel_list(self._scores, kept))
 
-    def shifts(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, hypotheses, 2): from a reference's middle to the mark's, in whole vectors."""
+    def shifts(self, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """(rows, hypotheses, 2): from a reference's middle to the mark's, in whole vectors.
 
-        def of_run(run: np.ndarray) -> np.ndarray:
-            spectra = self._transformed(run)
-            found = [
-                correlation.peaks(spectra, batch.spectra, GRID, batch.row_shifts, COLUMN_SHIFTS)
-                for batch in self._batches
-            ]
-            return np.rint(2 * np.hstack([peaks.shifts for peaks in found])).astype(int)
+        Only the `chosen` pairs are sure to be filled in.
+        """
+        shifts = np.zeros((*chosen.shape, 2), int)
 
-        return np.vstack(parallel_list(of_run, _runs(rows)))
+        def of_run(places: np.ndarray) -> None:
+            spectra = self._transformed(rows[places])
+            for batch in self._batches:
+                wanted = np.flatnonzero(chosen[places, batch.numbers].any(axis=0))
+                if len(wanted):
+                    probes = correlation.some_poses(batch.spectra, wanted)
+                    peaks = correlation.peaks(
+                        spectra, probes, GRID, batch.row_shifts, COLUMN_SHIFTS
+                    )
+                    shifts[places[:, None], batch.numbers.start + wanted] = np.rint(
+                        2 * peaks.shifts
+                    )
+
+        # References that want the same hypotheses go together.
+        parallel_list(of_run, map(np.sort, _runs(np.argsort(chosen.argmax(axis=1)))))
+        return shifts
 
 
 def _runs(rows: np.ndarray) -> list[np.ndarray]:
@@ -76,7 +87,8 @@ def _row_shifts(height: int) -> correlation.Shifts:
     return tuple(np.arange(-2 * slack, 2 * slack + 1) / 2)
 
 
-def _batch(hypotheses: Sequence[Hypothesis]) -> _Batch:
-    maps = np.stack([each.coarse for each in hypotheses])
-    shortest = min(len(each.vectors) for each in hypotheses)
-    return _Batch(correlation.probe_spectra(maps, GRID), _row_shifts(shortest))
+def _batch(hypotheses: Sequence[Hypothesis], start: int) -> _Batch:
+    numbers = slice(start, start + HYPOTHESES_AT_ONCE)
+    maps = np.stack([each.coarse for each in hypotheses[numbers]])
+    shortest = min(len(each.vectors) for each in hypotheses[numbers])
+    return _Batch(numbers, correlation.probe_spectra(maps, GRID), _row_shifts(shortest))

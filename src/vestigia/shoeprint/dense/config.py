@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class Depth:
+    compared: int
+    reranked: int
+
+
+@dataclass(frozen=True)
 class Config:
     # Locating. A vector counts as tread from this share of the likeliest vector's probability.
     least_tread: float = 0.45
@@ -69,10 +75,13 @@ class Config:
     # Shortlist: how many references reach the coarse pass.
     shortlisted: int = 3000
 
-    # Fine pass: how many references reach it. More do from a shortlist or with no stated scale,
-    # where wrong soles more often lead the coarse pass.
-    compared: int = 72
-    compared_in_doubt: int = 144
+    # How many references reach the fine pass and the re-ranking. Wrong soles more often lead the
+    # coarse pass with no stated scale, and a large gallery has more of them.
+    depth: Depth = Depth(compared=72, reranked=20)
+    depth_unscaled: Depth = Depth(compared=144, reranked=20)
+    depth_shortlisted: Depth = Depth(compared=400, reranked=60)
+
+    # Fine pass: the most hypotheses that a reference is tried at.
     hypotheses_each: int = 3
     # A reference's other hypotheses must have this share of its best one's coarse score.
     least_share: float = 0.87
@@ -87,10 +96,10 @@ class Config:
     evidence_knee: float = 0.35
     evidence_steepness: float = 8
 
-    # Re-rank: how many references have their pixels compared, and how the two scores are added.
-    reranked: int = 20
+    # Re-rank: the network's score and the pixels' are added with these weights.
     network_weight: float = 0.55
     edge_weight: float = 0.8
+    # As `slide` and `evidence_knee`, for a patch of pixels.
     patch_slide_px: float = 3
     patch_knee: float = 0.1
 

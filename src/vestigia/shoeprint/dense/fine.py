@@ -21,24 +21,40 @@ class Matches:
     matrices: np.ndarray  # From the picture's pixels to each reference's (column, row)
     hypotheses: np.ndarray  # The `Hypothesis` that fits each best
 
+    @classmethod
+    def none(cls, count: int) -> "Matches":
+        return cls(np.full(count, -np.inf), np.zeros((count, 3, 3)), np.empty(count, object))
+
     def of(self, places: np.ndarray) -> "Matches":
         return Matches(self.scores[places], self.matrices[places], self.hypotheses[places])
+
+    def improve(self, places: np.ndarray, others: "Matches") -> None:
+        """Take those of `others`, which are for these places, that score higher."""
+        better = others.scores > self.scores[places]
+        self.scores[places[better]] = others.scores[better]
+        self.matrices[places[better]] = others.matrices[better]
+        self.hypotheses[places[better]] = others.hypotheses[better]
+
+
+def best_hypotheses(coarse_scores: np.ndarray, config: Config) -> np.ndarray:
+    """(references, hypotheses): whether the pair is worth a fine pass."""
+    ranked = np.sort(coarse_scores, axis=1)[:, -config.hypotheses_each :]
+    best = ranked[:, -1:]
+    least = np.maximum(ranked[:, :1], best - (1 - config.least_share) * np.abs(best))
+    return coarse_scores >= least
 
 
 def fine_pass(
     hypotheses: Sequence[Hypothesis],
     references: Sequence[np.ndarray],
-    coarse_scores: np.ndarray,
+    chosen: np.ndarray,
     coarse_shifts: np.ndarray,
     config: Config,
 ) -> Matches:
     """A reference's result depends on no other reference."""
-    ranked = np.sort(coarse_scores, axis=1)[:, -config.hypotheses_each :]
-    best = ranked[:, -1]
-    least = np.maximum(ranked[:, 0], best - (1 - config.least_share) * np.abs(best))
     jobs = [
         (number, rows[start : start + REFERENCES_AT_ONCE])
-        for number, rows in enumerate(map(np.flatnonzero, least <= coarse_scores.T))
+        for number, rows in enumerate(map(np.flatnonzero, chosen.T))
         for start in range(0, len(rows), REFERENCES_AT_ONCE)
     ]
 
@@ -47,13 +63,9 @@ def fine_pass(
         maps = [references[row] for row in rows.tolist()]
         return _matches(hypotheses[number], maps, coarse_shifts[rows, number], config)
 
-    count = len(references)
-    found = Matches(np.full(count, -np.inf), np.zeros((count, 3, 3)), np.empty(count, object))
+    found = Matches.none(len(references))
     for (_, rows), matches in zip(jobs, parallel_list(matched, jobs), strict=True):
-        better = matches.scores > found.scores[rows]
-        found.scores[rows[better]] = matches.scores[better]
-        found.matrices[rows[better]] = matches.matrices[better]
-        found.hypotheses[rows[better]] = matches.hypotheses[better]
+        found.improve(rows, matches)
     return found
 
 

@@ -8,12 +8,12 @@ from itertools import chain
 import numpy as np
 
 from vestigia.method import Scores
-from vestigia.shoeprint.dense.config import Config
+from vestigia.shoeprint.dense.config import Config, Depth
 from vestigia.shoeprint.dense.findings import findings, fitted_ppi
 from vestigia.shoeprint.dense.lead import tread_detail
 from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.rerank import reranked
-from vestigia.shoeprint.dense.trials import Setting, best_trial
+from vestigia.shoeprint.dense.trials import Setting, Trial, best_trial
 from vestigia.shoeprint.preprocess.mark import Mark
 from vestigia.shoeprint.preprocess.outline import TYPICAL_LENGTH_MM
 from vestigia.templates import Arrays, References
@@ -43,14 +43,13 @@ def search(
     # Coarse pass: every hypothesis on each of those.
     cascades = [trial.cascade(listed) for trial in trials]
     peaks = np.mean([each.peaks for each in cascades], axis=0)
-    is_sure = count <= config.shortlisted and all(trial.is_at_stated_scale for trial in trials)
-    compared = config.compared if is_sure else config.compared_in_doubt
-    leading = _best(peaks, max(compared, wanted))
+    depth = _depth(trials, count, config)
+    leading = _best(peaks, max(depth.compared, wanted))
 
     # Fine pass: the leading references, each at its own best hypotheses.
     fine = [each.closely(leading) for each in cascades]
     scores = np.mean([each.scores for each in fine], axis=0)
-    best = _best(scores, max(config.reranked, wanted))
+    best = _best(scores, max(depth.reranked, wanted))
     rows = listed[leading[best]]
 
     # Re-rank: the best of those, by their pixels and their wear.
@@ -72,6 +71,13 @@ def search(
     detail = math.hypot(*(tread_detail(own) for own in poses))
     whole = replace(each[0], values=values, notes=notes, detail=detail, findings=found)
     return whole if len(marks) == 1 else replace(whole, parts={}, each=each)
+
+
+def _depth(trials: Sequence[Trial], count: int, config: Config) -> Depth:
+    if count > config.shortlisted:
+        return config.depth_shortlisted
+    is_scaled = all(trial.is_at_stated_scale for trial in trials)
+    return config.depth if is_scaled else config.depth_unscaled
 
 
 def _best(scores: np.ndarray, count: int) -> np.ndarray:

@@ -67,7 +67,7 @@ def extended(
     is_cohort: np.ndarray,
 ) -> np.ndarray:
     """With these rising rows tried too. `is_cohort` says which are a fair sample of wrong soles."""
-    profile, compared = profile.copy(), dense.CONFIG.compared
+    profile, compared = profile.copy(), dense.CONFIG.depth.compared
     cascade = Cascade(hypotheses, background.references, rows, dense.CONFIG)
     fair = cascade.peaks[is_cohort].astype(float)
     profile["sums"] += len(fair), fair.sum(), fair @ fair
