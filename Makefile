@@ -7,7 +7,7 @@ else
 BIN := $(VENV)/bin
 endif
 
-.PHONY: demo test lint manual
+.PHONY: demo test lint manual wheel lowest windows
 
 demo: $(VENV)/installed
 	$(BIN)/vestigia demo
@@ -24,6 +24,19 @@ lint: $(VENV)/installed-dev node_modules
 
 manual: $(VENV)/installed-dev
 	$(BIN)/python -m mkdocs build
+
+wheel: $(VENV)/installed-dev
+	$(BIN)/uv build --quiet --wheel --clear --out-dir build/wheel
+
+# The wheel, with the oldest version that pyproject.toml allows of each dependency.
+lowest: wheel
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/lowest
+	$(BIN)/uv pip install --quiet --python build/lowest --resolution lowest-direct -r pyproject.toml build/wheel/*.whl
+	$(BIN)/python tools/try_installed.py build/lowest/$(notdir $(BIN))/vestigia
+
+# A folder that installs on Windows with no network. It needs micromamba.
+windows: wheel
+	$(BIN)/python tools/windows/make_folder.py build/wheel/*.whl dist/vestigia-windows
 
 node_modules: package.json
 	npm install --no-audit --no-fund
