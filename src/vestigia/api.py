@@ -1,12 +1,13 @@
 """The library's front door: `Gallery`, `compare` and `inspect`."""
 
 import builtins
+import copy
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from vestigia.casework.cases import Case, Cases
 from vestigia.casework.erasing import erase_probe
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from vestigia.evaluation import Evaluation
     from vestigia.evaluation.calibrating import Calibrated
     from vestigia.evaluation.decisions import Verifications
+    from vestigia.validation.record import Validation
 
 __all__ = [
     "Cases",
@@ -206,6 +208,36 @@ class Gallery(Collection):
 
         probes = Probes.collect(labelled(inputs, subject), ppi, view)
         return evaluate(self.snapshot(), probes, SearchOptions(options, exhaustive), progress)
+
+    def validate(
+        self,
+        inputs: Inputs,
+        *,
+        since: str | os.PathLike[str] | None = None,
+        by: str | Sequence[str] = (),
+        top: int = DEFAULT_TOP,
+        ppi: float | None = None,
+        progress: Progress = no_progress,
+        **options: Any,
+    ) -> "Validation":
+        """`evaluate` twice, with versions, hashes, and rates by capture and by the columns `by`.
+
+        `since` is an earlier validation's report or JSON, to compare with.
+        """
+        from vestigia.validation.record import Baseline
+        from vestigia.validation.validating import validate
+
+        _check_top(top)
+        earlier = Baseline.read(since) if since else None
+        columns = [by] if isinstance(by, str) else by
+        asked = SearchOptions(options, wanted=top)
+        return validate(self._afresh, inputs, ppi, asked, columns, earlier, progress)
+
+    def _afresh(self) -> Self:
+        """The same gallery, with nothing kept from earlier searches."""
+        fresh = copy.copy(self)
+        fresh._open(self.path)
+        return fresh
 
     def calibrate(
         self,

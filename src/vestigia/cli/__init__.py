@@ -26,6 +26,7 @@ from vestigia.cli import (
     maintaining,
     searching,
     serving,
+    validating,
 )
 from vestigia.cli.output import INTERRUPTED, NOTHING_DONE, SAID_NO, SaidNo, say
 from vestigia.errors import VestigiaError
@@ -46,6 +47,7 @@ app.add_typer(cases.commands)
 app.add_typer(casework.commands)
 app.add_typer(evaluating.commands)
 app.add_typer(deciding.commands)
+app.add_typer(validating.commands)
 app.add_typer(maintaining.commands)
 app.add_typer(capturing.commands)
 

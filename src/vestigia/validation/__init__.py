@@ -1,0 +1,1 @@
+"""The evidence on which a laboratory accepts a version, from its own labelled probes."""
