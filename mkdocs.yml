@@ -54,6 +54,7 @@ nav:
       - examiners/compare.md
       - examiners/cases.md
       - examiners/intelligence.md
+      - examiners/validate.md
       - glossary.md
   - Researchers:
       - researchers/python.md
@@ -75,6 +76,7 @@ nav:
       - reference/recipes.md
       - reference/galleries.md
       - reference/casework.md
+      - reference/validate.md
       - reference/error-rates.md
   - Methods:
       - Shoe marks: methods/shoe-marks.md
@@ -91,6 +93,7 @@ nav:
       - Fusion: validation/fusion.md
       - Thresholds: validation/decisions.md
       - Galleries and speed: validation/galleries.md
+      - Windows and installation: validation/windows.md
   - Developers:
       - development.md
       - benchmarks.md

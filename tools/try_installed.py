@@ -2,20 +2,20 @@
 
     python tools/try_installed.py COMMAND [FOLDER]
 
-COMMAND is the installed `vestigia`. The new folder is made in FOLDER, which may be a share.
+COMMAND is the installed `vestigia`. The gallery is made under FOLDER, which may be a share.
 """
 
 import json
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.request import ProxyHandler, Request, build_opener
 
 SUBJECT = "Müller 鞋"
 
 
-def try_it(command, folder):
+def try_it(command, folder, soles):
     def vestigia(*words):
         print("vestigia", words[0], flush=True)
         done = subprocess.run([command, *words], cwd=folder, stdout=subprocess.PIPE, check=True)
@@ -26,9 +26,11 @@ def try_it(command, folder):
         vestigia("demo", kind)
     hands, demo = folder / "vestigia-demo/vein", folder / "vestigia-demo/shoeprint"
     vestigia("evaluate", hands / "gallery", hands / "probes.csv", "--report", "errors.html")
-    soles, mark = folder / "soles", demo / "probes/scene-mark.png"
+    mark = demo / "probes/scene-mark.png"
     vestigia("enroll", soles, *sorted(demo.glob("references/*"))[:5])
+    without_it = stored(soles)
     vestigia("enroll", soles, demo / "references/sole-59.png", "--subject", SUBJECT)
+    its_files = stored(soles) - without_it
     assert f"1     {SUBJECT}" in vestigia("search", soles, mark, "--report", "mark.html")
     with subprocess.Popen([command, "serve", soles, "--no-browser"], stdout=subprocess.PIPE) as run:
         try:
@@ -39,13 +41,16 @@ def try_it(command, folder):
             search = json.dumps({"galleries": [0], "images": [image]}).encode()
             found = json.loads(ask("api/searches", search))
             assert found["parts"][0]["record"]["candidates"][0]["subject"] == SUBJECT
-            before = set(soles.glob("arrays/*"))
             assert json.loads(vestigia("remove", soles, SUBJECT, "--json"))["erased"]
-            assert before.isdisjoint(soles.glob("arrays/*"))
+            assert its_files and its_files.isdisjoint(stored(soles))
             ask("api/searches", search)
         finally:
             run.terminate()
     vestigia("check", soles)
+
+
+def stored(gallery):
+    return {*gallery.glob("arrays/*"), *gallery.glob("originals/*")}
 
 
 def asking(address):
@@ -62,6 +67,7 @@ def asking(address):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory(dir=next(iter(sys.argv[2:]), None)) as new:
-        try_it(Path(sys.argv[1]).absolute(), Path(new))
+    share = next(iter(sys.argv[2:]), None)
+    with TemporaryDirectory() as working, TemporaryDirectory(dir=share) as galleries:
+        try_it(Path(sys.argv[1]).absolute(), Path(working), Path(galleries, "soles"))
     print("All is well.")

@@ -45,11 +45,15 @@ def add_shortcuts(galleries):
 
     menu, documents = known_folder(START_MENU) / "Vestigia", known_folder(DOCUMENTS)
     menu.mkdir(parents=True, exist_ok=True)
-    serve = ["serve", "--folder", str(Path(galleries).absolute())] if galleries else ["serve"]
-    for folder in menu, known_folder(DESKTOP):
-        make_shortcut(folder / "Vestigia.lnk", COMMAND, subprocess.list2cmdline(serve), documents)
+    terminal, icon = os.environ["COMSPEC"], shutil.copyfile(HERE / "icon.ico", TARGET / "icon.ico")
+    # Joined to ".", because the backslash that ends a drive or a share would swallow the quote
+    where = f' --folder "{Path(galleries).absolute()}\\."' if galleries else ""
+    serve = f'/c ""{COMMAND}" serve{where} || pause"'  # So that an error stays on the screen
+    for link in menu / "Vestigia.lnk", known_folder(DESKTOP) / "Vestigia.lnk":
+        if galleries or not link.exists():  # An upgrade keeps the folder that was named before
+            make_shortcut(link, terminal, serve, documents, icon)
     with_command = f'/k set "PATH={COMMAND.parent};%PATH%"'
-    make_shortcut(menu / "Vestigia terminal.lnk", os.environ["COMSPEC"], with_command, documents)
+    make_shortcut(menu / "Vestigia terminal.lnk", terminal, with_command, documents)
     manual = TARGET / "Lib/site-packages/vestigia/web/manual/index.html"
     make_shortcut(menu / "Vestigia manual.lnk", manual, "", documents)
 
@@ -58,7 +62,9 @@ if __name__ == "__main__":
     print(f"Installing Vestigia in {TARGET}. This takes a few minutes.", flush=True)
     try:
         install()
-    except (OSError, subprocess.CalledProcessError) as error:
+    except OSError as error:
         sys.exit(f"Vestigia was not installed: {error}")
-    add_shortcuts(*sys.argv[1:2] or [None])
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Vestigia was not installed: a step ended with status {error.returncode}.")
+    add_shortcuts(" ".join(sys.argv[1:]).rstrip('"'))  # Windows reads "S:\soles\" as S:\soles"
     print("Done. The Vestigia shortcut on your desktop opens the workbench.")

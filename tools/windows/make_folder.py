@@ -54,7 +54,7 @@ def make(wheel, folder):
         shutil.rmtree(folder)
     folder.mkdir(parents=True)
     (folder / "install.cmd").write_text((HERE / "install.cmd").read_text(), newline="\r\n")
-    for name in ("install.py", "shortcuts.py"):
+    for name in ("icon.ico", "install.py", "shortcuts.py"):
         shutil.copy(HERE / name, folder)
     with tempfile.TemporaryDirectory() as scratch:
         add_python(folder / "python", Path(scratch, "python"))

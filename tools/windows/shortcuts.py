@@ -11,7 +11,8 @@ I_PERSIST_FILE = UUID("0000010B-0000-0000-C000-000000000046").bytes_le
 IN_PROCESS = 1
 MAX_PATH = 260
 # Each method's place in its interface.
-QUERY_INTERFACE, SET_WORKING_DIRECTORY, SET_ARGUMENTS, SET_PATH, SAVE = 0, 9, 11, 20, 6
+QUERY_INTERFACE, SAVE = 0, 6
+SET_WORKING_DIRECTORY, SET_ARGUMENTS, SET_ICON_LOCATION, SET_PATH = 9, 11, 17, 20
 
 
 def known_folder(number):
@@ -20,7 +21,7 @@ def known_folder(number):
     return Path(path.value)
 
 
-def make_shortcut(path, target, arguments, working_folder):
+def make_shortcut(path, target, arguments, working_folder, icon=None):
     link, file = ctypes.c_void_p(), ctypes.c_void_p()
     ctypes.oledll.ole32.CoInitialize(None)
     ctypes.oledll.ole32.CoCreateInstance(
@@ -29,6 +30,8 @@ def make_shortcut(path, target, arguments, working_folder):
     _call(link, SET_PATH, str(target))
     _call(link, SET_ARGUMENTS, arguments)
     _call(link, SET_WORKING_DIRECTORY, str(working_folder))
+    if icon:
+        _call(link, SET_ICON_LOCATION, str(icon), None)
     _call(link, QUERY_INTERFACE, I_PERSIST_FILE, ctypes.byref(file))
     _call(file, SAVE, str(path), None)
 
