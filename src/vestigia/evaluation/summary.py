@@ -77,6 +77,8 @@ class Evaluation(Tabular):
     at_fpir: Mapping[float, OperatingPoint] = field(repr=False)
     intervals: Mapping[str, Interval] = field(repr=False)
     searches: Searches = field(repr=False)  # At `point`
+    # What `point` holds the table's scores to. A calibration has one for each, NaN if undecided.
+    thresholds: float | np.ndarray = field(repr=False)
     notices: Sequence[str] = ()
     # What only a gallery's own run knows.
     sources: Sequence[SampleSource] = field(default=(), repr=False)  # One for each probe
@@ -125,7 +127,7 @@ class Evaluation(Tabular):
     def at_threshold(self, threshold: float) -> "Evaluation":
         """The same run, with `point` at a threshold that was chosen elsewhere."""
         run = evaluate_scores(self.table, self.name, threshold)
-        names = "point", "threshold_source", "intervals", "searches"
+        names = "point", "threshold_source", "intervals", "searches", "thresholds"
         return replace(self, **{name: getattr(run, name) for name in names})
 
     def found_by(self, rank: int) -> float | None:
@@ -210,6 +212,7 @@ def evaluate_scores(
         at_fixed_rates(np.sort(table.best_scores[table.strangers])),
         intervals,
         searches,
+        threshold.verifying if isinstance(threshold, Limits) else threshold,
     )
     return replace(run, notices=list(_notices(run)))
 

@@ -1,6 +1,7 @@
 """Error rates for the probes that share a value in a column."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -69,7 +70,8 @@ def _own_columns(probe: SampleSource) -> dict[str, str]:
 
 class Grouper:
     def __init__(self, run: Evaluation, top: int) -> None:
-        self.table, self.top, self.threshold = run.table, top, run.point.threshold
+        self.table, self.top = run.table, top
+        self.margins = replace(run.table, scores=run.table.scores - run.thresholds)
         self.bootstrap = Bootstrap(run.table)
 
     def groups(self, values: Sequence[str]) -> list[Group]:
@@ -86,7 +88,7 @@ class Grouper:
             failed_to_acquire=int(np.isnan(table.best_scores[members]).sum()),
             rank_1=self._share(mated, table.ranks == 1),
             in_top=self._share(mated, table.ranks <= self.top),
-            frr=self._share(mated, ~(table.own_scores >= self.threshold)),
+            frr=self._share(mated, ~(self.margins.own_scores >= 0)),
             fmr=self._false_matches(members),
         )
 
@@ -96,10 +98,10 @@ class Grouper:
         return Rate(float(events[among].mean()), *self.bootstrap.share(among, events))
 
     def _false_matches(self, members: np.ndarray) -> Rate | None:
-        pairs = self.table.is_impostor & members[self.table.rows]
+        pairs = self.margins.is_impostor & members[self.table.rows]
         if not pairs.any():
             return None
-        rows, scores = self.table.rows[pairs], self.table.scores[pairs]
-        resampled = self.bootstrap.shares_passing(rows, scores, np.array([self.threshold]))
+        rows, margins = self.table.rows[pairs], self.margins.scores[pairs]
+        resampled = self.bootstrap.shares_passing(rows, margins, np.zeros(1))
         interval = self.bootstrap.interval(resampled[:, 0], members)
-        return Rate(float(np.mean(scores >= self.threshold)), *interval)
+        return Rate(float(np.mean(margins >= 0)), *interval)

@@ -1,4 +1,4 @@
-"""What a validation found. A report carries it as JSON, so that a later run can be set beside it."""
+"""What a validation found. A report carries it as JSON, for a later run to be set beside."""
 
 import json
 import os

@@ -60,6 +60,6 @@ def validate(
         overall=grouper.group(ALL_PROBES, np.ones(len(results), bool)),
         by_column={name: grouper.groups(columns.values(name, run.sources)) for name in names},
         repeatability=comparing.repeatability(run, repeat),
-        changes=earlier and comparing.changes(earlier, now, options.wanted),
+        changes=comparing.changes(earlier, now, options.wanted) if earlier else None,
         evaluation=run,
     )

@@ -40,9 +40,10 @@ def on_changes(changes: Changes, top: int) -> list[str]:
     if not changes.in_both:
         return [f"No probe is also in the run of {changes.since}, so results cannot be compared."]
     worse = sum(each.is_worse for each in changes.moved)
+    scores = _scores(changes.largest_difference)
     lines = [
         f"Since {changes.since}: of the probes in both runs ({changes.in_both:,}), {worse:,} did "
-        f"worse and {len(changes.moved) - worse:,} better, and {_scores(changes.largest_difference)}."
+        f"worse and {len(changes.moved) - worse:,} better, and {scores}."
     ]
     for name, shares in ("Ranked first", changes.rank_1), (f"In the first {top}", changes.in_top):
         if shares:
