@@ -114,7 +114,8 @@ def test_a_later_run_says_what_changed(gallery, probes, cli, tmp_path):
         "is_worse": True,
     }
     assert moved in changes["moved"]
-    assert "rank 2 (worse)" in (tmp_path / "new.html").read_text("utf-8")
+    page = (tmp_path / "new.html").read_text("utf-8")
+    assert "rank 2 (worse)" in page and "What differs: References, " in page
 
 
 def test_the_earlier_report_must_be_one_and_is_never_overwritten(gallery, probes, cli, tmp_path):

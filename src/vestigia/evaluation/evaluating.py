@@ -24,7 +24,7 @@ def evaluate(
     if trials.not_close:
         trials.notices.append(
             f"{trials.not_close:,} pairs were not compared closely, and their values only keep "
-            "an order, below the real scores; --exhaustive uses no shortlist"
+            "an order, below the real scores; 'evaluate --exhaustive' uses no shortlist"
         )
     limits = None
     if calibration and applies:

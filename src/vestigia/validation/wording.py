@@ -48,6 +48,8 @@ def on_changes(changes: Changes, top: int) -> list[str]:
     for name, shares in ("Ranked first", changes.rank_1), (f"In the first {top}", changes.in_top):
         if shares:
             lines.append(f"{name}: {percent(shares[0])} before, {percent(shares[1])} now.")
+    if changes.conditions:
+        lines.append(f"What differs: {', '.join(changes.conditions)}.")
     if changes.added or changes.dropped:
         lines.append(f"Probes added: {len(changes.added):,}. Dropped: {len(changes.dropped):,}.")
     return lines
