@@ -65,6 +65,7 @@ _ALL = [
     Benchmark("shoeprint.kernels", quick=""),
     Benchmark("shoeprint.linking"),
     Benchmark("shoeprint.lookup"),
+    Benchmark("shoeprint.recall", quick="--quick"),
     Benchmark("shoeprint.scale", quick="--quick"),
     Benchmark("shoeprint.speed", quick="--quick"),
     Benchmark("shoeprint.wear", quick="speed"),

@@ -38,7 +38,7 @@ def rows(title, probes, method="dense", **options):
 def scri_on_thirds():
     thirds = fid300.turned_thirds(fid300.samples("references.csv"))
     ranks = fid300.ranks(fid300.gallery("scri"), thirds)
-    return [
+    yield [
         "`scri`, turned thirds of the references",
         len(ranks),
         "top 20",
@@ -49,9 +49,10 @@ def scri_on_thirds():
 def scans():
     gallery = Gallery(fid300.work_folder() / "scans")
     gallery.enroll(data_folder("scans") / "enroll.csv")
-    results = gallery.search(data_folder("scans") / "probes.csv", mirror=False)
-    right = [result.candidates[0].subject == result.source.subject for result in results]
-    return ["`dense --no-mirror`, scans", len(right), "right shoe first", f"{np.mean(right):.1%}"]
+    for title, mirror in ("`--no-mirror`", False), ("Default", True):
+        results = gallery.search(data_folder("scans") / "probes.csv", mirror=mirror)
+        right = [result.candidates[0].subject == result.source.subject for result in results]
+        yield [f"{title}, scans", len(right), "right shoe first", f"{np.mean(right):.1%}"]
 
 
 if __name__ == "__main__":
@@ -68,5 +69,6 @@ if __name__ == "__main__":
     asked = sys.argv[1:] or [*protocols, "scans"]
     table = (row for name in asked if name in protocols for row in protocols[name]())
     print_table(["Search", "Marks", *RANKS], table)
-    others = (run() for name, run in (("scri", scri_on_thirds), ("scans", scans)) if name in asked)
+    runs = {"scri": scri_on_thirds, "scans": scans}
+    others = (row for name, run in runs.items() if name in asked for row in run())
     print_table(["Search", "Probes", "Measure", "Result"], others)

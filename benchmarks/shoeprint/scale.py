@@ -1,7 +1,6 @@
 """Large galleries: FID-300 among simulated distractors, spliced from references that match no mark.
 
-The `scri` comparison needs faiss-cpu. The largest gallery takes 13 GB of disk; `--quick` skips it,
-and ranks a tenth of the marks.
+The `scri` comparison needs faiss-cpu. The largest gallery takes 18 GB of disk; `--quick` skips it.
 """
 
 import shutil
@@ -21,7 +20,6 @@ from vestigia.numerics.threads import parallel_map
 from vestigia.samples.inputs import collect
 from vestigia.shoeprint.baselines import scri
 from vestigia.shoeprint.dense import shortlist
-from vestigia.shoeprint.dense.config import CONFIG
 from vestigia.shoeprint.dense.edges import PX_PER_VECTOR, STEPS
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, COARSE_SHAPE
 
@@ -130,26 +128,6 @@ def dense_rows(gallery, splice, sizes):
         yield [f"{state.sample_count:,}", *figures, f"{kilobytes:.0f}"]
 
 
-def recall_rows(large, marks):
-    """An exhaustive search takes many seconds, so it is run only for the marks in most doubt.
-
-    It gives a closely compared sole the same score and more rivals, so it can lift only the others.
-    """
-    ranks, held_out = fid300.ranks(large, marks), fid300.is_held_out(marks)
-    reranked = CONFIG.depth_shortlisted.reranked
-    doubtful = np.flatnonzero((ranks > reranked) | ((ranks > 5) & (ranks <= 12)))
-    best_case = ranks.copy()
-    best_case[doubtful] = fid300.ranks(large, [marks[n] for n in doubtful], exhaustive=True)
-    rows = {
-        "tuning": ranks[~held_out],
-        "held-out": ranks[held_out],
-        "all": ranks,
-        "all, the most that `--exhaustive` could reach": best_case,
-    }
-    for title, found in rows.items():
-        yield [f"{len(found)} {title}", f"{np.mean(found == 1):.1%}", f"{np.mean(found <= 12):.1%}"]
-
-
 def scri_rows(marks):
     import faiss
 
@@ -191,14 +169,9 @@ def scri_rows(marks):
 if __name__ == "__main__":
     small, marks = fid300.gallery(), fid300.samples("marks.csv")
     splice = dense_splicer(small, marks)
-    quick = "--quick" in sys.argv
-    sizes = (40_000,) if quick else (40_000, 250_000)
+    sizes = (40_000,) if "--quick" in sys.argv else (40_000, 250_000)
     header = ["References", "`--upright --no-mirror`, ms", "Any pose, ms", "Cold command, s"]
     print_table(
         [*header, "Its peak memory, MB", "KB a reference"], dense_rows(small, splice, sizes)
-    )
-    print_table(
-        ["Marks, among 40,000", "Rank-1", "Top 12"],
-        recall_rows(grown(small, splice, 40_000), marks[:: 10 if quick else 1]),
     )
     print_table([f"At {PAPER_IMAGES:,} images", "ms a mark"], scri_rows(marks))
