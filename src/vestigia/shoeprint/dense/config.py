@@ -15,6 +15,10 @@ class Config:
     least_tread: float = 0.45
     # Pixels kept round the tread, where the network may have overlooked a faint part.
     margin_px: int = 24
+    # Where tread is less clear than the first, and edges agree in direction by more than the
+    # second, the picture is also looked at without its floor's grain.
+    faint: float = 0.45
+    grained: float = 0.3
 
     # A vector counts with its weight and its probability of tread, to these powers.
     weight_power: int = 3

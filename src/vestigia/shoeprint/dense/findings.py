@@ -35,6 +35,7 @@ SEVERAL = (
     "There seem to be several marks in the picture, and they were searched as one. "
     "To search each of them, use --each-mark."
 )
+GRAIN = "The tread showed better without the floor's grain, so the search filtered it out."
 CLAIMS = {RULER_FOUND: "A ruler reads", CHEQUERS_FOUND: "A chequered scale reads"}
 
 
@@ -50,6 +51,8 @@ def findings(mark: Mark, trial: Trial, best_ppi: float) -> Findings:
     found = _on_scale(given, trial, float(f"{best_ppi:.3g}"))
     if seems_several(trial.tread):
         found = replace(found, notes=(*found.notes, SEVERAL))
+    if trial.tread.grain_deg is not None:
+        found = replace(found, notes=(*found.notes, GRAIN))
     if used.other_mix is not given.other_mix:
         return replace(found, steps={"colour": {"weights": list(used.mix)} if used.mix else "grey"})
     return found

@@ -6,7 +6,7 @@ They depend on the mark alone. Each has a prior, so that an unlikely one needs a
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -21,6 +21,7 @@ from vestigia.shoeprint.dense.poses import pose_matrix, posed, posed_channels
 from vestigia.shoeprint.dense.rendering import Rendering, evened, render
 from vestigia.shoeprint.dense.request import Request
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, halved, whitened
+from vestigia.shoeprint.preprocess.grain import less_its_grain
 from vestigia.shoeprint.preprocess.image import NormalisedImage
 from vestigia.shoeprint.preprocess.mark import Mark
 from vestigia.templates import Arrays
@@ -82,7 +83,12 @@ def mark_parts(mark: Mark, tread: Tread, upright: bool, config: Config) -> list[
     """The likeliest first."""
     plans = plan_renderings(mark, tread, upright, config)
     zooms = list({plan.zoom for plan in plans} - {tread.scale.zoom})
-    evens = dict(zip(zooms, parallel_list(partial(evened, mark.image), zooms), strict=True))
+
+    def at_zoom(zoom: float) -> NormalisedImage:
+        even = evened(mark.image, zoom)
+        return even if tread.grain_deg is None else less_its_grain(even, tread.grain_deg)
+
+    evens = dict(zip(zooms, parallel_list(at_zoom, zooms), strict=True))
     evens[tread.scale.zoom] = tread.rendering.even
 
     def of_plan(plan: Plan) -> list[Part]:

@@ -9,6 +9,7 @@ from vestigia.numerics.geometry import grid_points, moved, similarity
 from vestigia.shoeprint.dense.config import Config
 from vestigia.shoeprint.dense.rendering import Canvas, Rendering, evened, render
 from vestigia.shoeprint.dense.scale import Scale, first_scale, further_scales, zoom_priors
+from vestigia.shoeprint.preprocess.grain import grain_of, less_its_grain
 from vestigia.shoeprint.preprocess.mark import Mark
 
 PALM = 7  # Vectors
@@ -23,6 +24,7 @@ class Tread:
     rendering: Rendering
     scale: Scale
     angle_deg: float
+    grain_deg: float | None = None  # As `grain_of`, if a floor's grain has been taken out
 
     @property
     def filled(self) -> float:
@@ -30,15 +32,30 @@ class Tread:
         return len(self.points) / self.rendering.features.tread.size
 
     def clearness(self, config: Config) -> float:
-        """How plainly the best palm-sized part shows tread."""
-        importance = self.rendering.features.importance(config)
-        return float(cv2.blur(importance, (PALM, PALM), borderType=cv2.BORDER_REFLECT).max())
+        return _clearness(self.rendering, config)
+
+
+def _clearness(rendering: Rendering, config: Config) -> float:
+    """How plainly the best palm-sized part shows tread."""
+    importance = rendering.features.importance(config)
+    return float(cv2.blur(importance, (PALM, PALM), borderType=cv2.BORDER_REFLECT).max())
+
+
+def _through_grain(rendering: Rendering, config: Config) -> tuple[Rendering, float | None]:
+    """Without the floor's grain, if the tread is faint and shows more plainly so."""
+    if (clearness := _clearness(rendering, config)) < config.faint:
+        grain_deg, agreement = grain_of(rendering.even)
+        if agreement > config.grained:
+            rival = render(less_its_grain(rendering.even, grain_deg), rendering.canvas)
+            if _clearness(rival, config) > config.clearer * clearness:
+                return rival, grain_deg
+    return rendering, None
 
 
 def locate(mark: Mark, upright: bool, config: Config, scale: Scale | None = None) -> Tread:
     scale, angle_deg = scale or first_scale(mark), 0 if upright else mark.box.angle_deg
     canvas = Canvas.showing(mark.corners, similarity(angle_deg, scale.zoom), mark.image)
-    rendering = render(evened(mark.image, scale.zoom), canvas)
+    rendering, grain_deg = _through_grain(render(evened(mark.image, scale.zoom), canvas), config)
 
     likelihood = cv2.blur(rendering.features.tread, (3, 3), borderType=cv2.BORDER_REFLECT)
     excess = likelihood.ravel() - config.least_tread * likelihood.max()
@@ -48,7 +65,7 @@ def locate(mark: Mark, upright: bool, config: Config, scale: Scale | None = None
     )
     shares = excess[shown].astype(float) / excess[shown].sum()
     log_priors = zoom_priors(scale, points, shares, float(shown.mean()), config)
-    return Tread(points, shares, log_priors, rendering, scale, angle_deg)
+    return Tread(points, shares, log_priors, rendering, scale, angle_deg, grain_deg)
 
 
 def suits_its_scale(tread: Tread, config: Config) -> bool:
