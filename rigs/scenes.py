@@ -52,3 +52,24 @@ def make_unit(folder):
     """Leaves `soles` and `marks` in the folder."""
     Gallery(folder / "soles").enroll(list(map(shoe, COLLECTION)))
     return Gallery(folder / "marks").enroll(every_mark(), references=folder / "soles")
+
+
+def side_by_side(*marks, gap_px=60):
+    """On one ground, from left to right."""
+    height = max(map(len, marks)) + gap_px
+    ground = np.median(marks[0])
+    padded = [
+        np.pad(
+            (each - np.median(each) + ground).clip(0, 255),
+            ((gap_px // 2, height - len(each) - gap_px // 2), (gap_px // 2,) * 2),
+            constant_values=ground,
+        )
+        for each in marks
+    ]
+    return np.hstack(padded).astype(np.uint8)
+
+
+def in_hue_alone(pixels):
+    """Red where it was dark, on a green of the same brightness."""
+    ink = 1 - pixels[..., None] / 255
+    return np.rint((1 - ink) * [90, 140, 110] + ink * [170, 100, 106]).astype(np.uint8)

@@ -150,11 +150,13 @@ def test_a_bad_upload_shows_its_cause_and_loses_no_work(browser, server, monkeyp
     examiner = driver.Examiner(browser, server.address)
     examiner.open_photograph(toy.save(tmp_path / "good.png", 2, take=1))
     examiner.fill("Or type ppi", 300)
-    bad = {"text.png": b"hello", "big.png": bytes(20_000), "r.json": b'{"a":1}'}
+    bad = {"text.png": b"hello", "big.png": bytes(20_000), "good.png.recipe.json": b'{"a":1}'}
     for name, content in bad.items():
         (tmp_path / name).write_bytes(content)
-    examiner.drop(*(tmp_path / name for name in bad))
-    causes = ["text.png: not an image", "VESTIGIA_MAX_UPLOAD_MB", "r.json: a: Extra"]
+    examiner.drop(tmp_path / "text.png", tmp_path / "big.png")
+    examiner.page.get_by_role("alert").nth(1).wait_for()
+    examiner.drop(tmp_path / "good.png.recipe.json")
+    causes = ["text.png: not an image", "VESTIGIA_MAX_UPLOAD_MB", "recipe.json: a: Extra"]
     expect(examiner.page.get_by_role("alert")).to_contain_text(causes)
     assert json.loads(saved_recipe(examiner, tmp_path).read_text())["ppi"] == 300
     assert examiner.search()[0] == "s2"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from itertools import chain
 from pathlib import Path
 
 from vestigia.casework.opinions import Conclusion, blanked, replay
@@ -28,6 +29,12 @@ def case_of(events: Iterable[Event]) -> str:
     return case
 
 
+def record_of(events: Sequence[Event]) -> SearchRecord:
+    """A search from its events, with any candidates that were listed later."""
+    lists = (event.detail["candidates"] for event in events if event.action in ("search", "more"))
+    return SearchRecord.from_json({**events[0].detail, "candidates": list(chain(*lists))})
+
+
 def open_case(ledger: Ledger, written: str) -> str:
     """A case's number as it was first spelt. Nothing may be added to one that is closed."""
     typed = canonical(written).strip()
@@ -49,7 +56,7 @@ class History:
     def find(self, search: str) -> tuple[SearchRecord, list[Conclusion]] | None:
         if not (events := self.of_search(search)):
             return None
-        return SearchRecord.from_json(events[0].detail), blanked(replay(events))
+        return record_of(events), blanked(replay(events))
 
     def events(self, *, limit: int | None = None, before: int | None = None) -> list[Event]:
         """Each opinion has its `status`, and one that is withheld shows nothing of its finding."""

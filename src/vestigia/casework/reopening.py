@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from vestigia.casework.history import History, case_of
+from vestigia.casework.history import History, case_of, record_of
 from vestigia.casework.opinions import Conclusion, blanked, replay
 from vestigia.casework.records import Listed, SearchRecord
 from vestigia.errors import VestigiaError
@@ -51,7 +51,7 @@ class PastSearch:
 
     @cached_property
     def record(self) -> SearchRecord:
-        return SearchRecord.from_json(self._events[0].detail)
+        return record_of(self._events)
 
     @property
     def case(self) -> str:

@@ -41,6 +41,9 @@ class Event:
                 detail["now"].replace("waiting", "reopened"),
             )
             return f"{shoe} on {detail['mark']}: {what} by {detail['examiner']}{_reason(detail)}"
+        if self.action == "more":
+            first, last = (detail["candidates"][end]["rank"] for end in (0, -1))
+            return f"{detail['probe']}: candidates {first} to {last}"
         if self.action == "filing":
             return f"{detail['probe']}: from {_value(detail['from'])} to {_value(detail['case'])}"
         if failed := detail.get("not_enrolled"):

@@ -13,7 +13,7 @@ import numpy as np
 
 from vestigia.errors import InputError, VestigiaError
 from vestigia.samples import folders
-from vestigia.samples.capture import CAPTURE_COLUMN, checked_capture
+from vestigia.samples.capture import CAPTURE_COLUMN, checked_capture, tidy_capture
 from vestigia.samples.decode import encode_array
 from vestigia.samples.gathered import Gathered
 from vestigia.samples.manifest import check_ppi, read_manifest
@@ -121,17 +121,15 @@ def with_view(sources: list[SampleSource], view: str | None) -> list[SampleSourc
 
 
 def _with_capture(source: SampleSource) -> SampleSource:
-    """A recipe's stands in where none is stated, and the first image's shows as a column."""
-    images = tuple(
-        replace(image, capture=image.capture or image.recipe.get("capture"))
-        if image.recipe
-        else image
-        for image in source.images
-    )
-    if not (images and images[0].capture):
-        return source
+    """Where none is stated, a recipe's or the column's stands in. The column shows the first."""
     heading = next((n for n in source.columns if n.casefold() == CAPTURE_COLUMN), CAPTURE_COLUMN)
-    return replace(source, images=images, columns={**source.columns, heading: images[0].capture})
+    column = tidy_capture(source.columns.get(heading, "")) or None
+    captures = [i.capture or (i.recipe or {}).get("capture") or column for i in source.images]
+    if not any(captures):
+        return source
+    images = tuple(replace(i, capture=c) for i, c in zip(source.images, captures, strict=True))
+    shown = {heading: captures[0]} if captures[0] else {}
+    return replace(source, images=images, columns={**source.columns, **shown})
 
 
 def items_of(inputs: Inputs) -> list[Input]:

@@ -11,6 +11,7 @@ from vestigia.casework.cases import Cases
 from vestigia.casework.examination import Examination
 from vestigia.casework.history import History
 from vestigia.casework.laboratory import Laboratory
+from vestigia.casework.lengthening import lengthen, options_of
 from vestigia.casework.pairs import Pair
 from vestigia.casework.records import new_search_id
 from vestigia.casework.reopening import PastSearch, Remember
@@ -83,6 +84,13 @@ class Casework:
                 History(gallery, stand_in.journal).add_searches([result], search=search, case=case)
                 self._stand_ins[search, number] = stand_in
         return search
+
+    def list_more(self, search: str, gallery: str, top: int) -> None:
+        past = self.examine(search, gallery).past
+        (longer,) = self.shelf[gallery].search_each(
+            past.require_source(), options_of(past), top=top, where=past.record.conditions.where
+        )
+        lengthen(past, longer)
 
     def reopen(self, search: str) -> dict[int, PastSearch]:
         usable = [number for number in self.shelf.numbers() if _is_usable(self.shelf[number])]

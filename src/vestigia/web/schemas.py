@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from vestigia.gallery.results import Failure
 from vestigia.options import narrowed_poses
 from vestigia.samples.gathered import LeftOut
-from vestigia.samples.recipe import Recipe
+from vestigia.samples.recipe import Recipe, Rectangle
 from vestigia.web.jobs import Job, OnClash
 
 DIGEST_PATTERN = "^[0-9a-f]{64}$"
@@ -16,6 +16,7 @@ Text = Annotated[str, Field(max_length=1000)]
 Name = Annotated[str, Field(min_length=1, max_length=1000)]
 Number = Annotated[float, Field(ge=-1e7, le=1e7)]
 GalleryKey = Annotated[str | int, Field(description="A gallery's ID, or its number in this run")]
+Points = tuple[tuple[float, float], ...]
 Test = Annotated[
     Name | tuple[Name, Literal["=", "!=", ">=", "<=", ">", "<"], Text],
     Field(description='Such as "brand=Nike", or ["size", ">=", "9"]'),
@@ -207,6 +208,7 @@ class Photograph(BaseModel):
     height: int
     tagged_ppi: dict[str, float] = Field(description="For each kind that would believe the tag")
     levels: tuple[float, float] = Field(description="Its dark and light greys, from 0 to 1")
+    in_colour: bool
 
 
 class Placement(BaseModel):
@@ -219,12 +221,22 @@ class RulerFound(BaseModel):
     ppi: float
     points: tuple[tuple[float, float], tuple[float, float]]
     length_mm: float
+    is_chequered: bool = Field(description="Then its blocks were taken to be centimetres")
+    rectangle: Rectangle | None = Field(description="What an L-shaped scale spans")
 
 
-class Options(Request):
+class MarkOutline(BaseModel):
+    outline: Points = Field(description="As a recipe takes it")
+    parts: tuple[Points, ...] = Field(description="If it may itself be two marks")
+
+
+class Length(Request):
+    top: int = Field(default=10, ge=1, le=500)
+
+
+class Options(Length):
     upright: bool = False
     mirror: bool = True
-    top: int = Field(default=10, ge=1, le=500)
 
     @property
     def chosen(self) -> dict[str, Any]:

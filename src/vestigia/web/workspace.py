@@ -68,7 +68,9 @@ class Workspace:
 
     def photograph(self, digest: str, page: int) -> Decoded:
         path = self.file(digest)
-        return self.images.get(("photograph", digest, page), lambda: decode(path, page))
+        return self.images.get(
+            ("photograph", digest, page), lambda: decode(path, page, in_colour=True)
+        )
 
     def forget(self, digests: Iterable[str]) -> None:
         """Drop every copy and picture that this run holds of erased files."""

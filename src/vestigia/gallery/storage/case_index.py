@@ -84,6 +84,7 @@ class CaseIndex:
             yield "search", folded(detail["search"])
             for name in {detail["probe"], *(image["name"] for image in detail["images"])}:
                 yield from (("file", text) for text in _endings(name))
+        if action in ("search", "more"):
             for listed in detail["candidates"]:
                 yield "candidate", folded(listed["subject"])[:TERM_CHARACTERS]
                 yield "first" if listed["rank"] == 1 else "listed", sample_source(listed["id"])

@@ -17,7 +17,7 @@ from vestigia.method import SearchOptions
 from vestigia.web import case_schemas as schemas
 from vestigia.web.dropped import one_sample
 from vestigia.web.routes.answers import REPORT, report_of
-from vestigia.web.schemas import NewSearch
+from vestigia.web.schemas import Length, NewSearch
 from vestigia.web.shelf import name_of
 from vestigia.web.workspace import Open, Workspace
 
@@ -104,6 +104,13 @@ def erase_probe(workspace: Open, search: str) -> schemas.Erasure:
     notices = erase(parts)
     workspace.forget(image["sha256"] for image in parts[0].record.images)
     return schemas.Erasure(**dict(reopen_search(workspace, search)), notices=notices)
+
+
+@router.put(PART + "/length")
+def list_more(workspace: Open, search: str, gallery: str, new: Length) -> schemas.Search:
+    """List up to `top` candidates. Those that are listed already keep their ranks and scores."""
+    workspace.casework.list_more(search, gallery, new.top)
+    return reopen_search(workspace, search)
 
 
 @router.post(PART + "/conclusions", status_code=201)

@@ -1,6 +1,6 @@
 // The Candidates screen: each gallery's ranking, in pictures.
 
-import { address } from "./api.js";
+import { address, put } from "./api.js";
 import { askToErase, caseLink, findingOf, reportButtons, searchAgain } from "./casework/actions.js";
 import { askToConclude } from "./casework/form.js";
 import { standing } from "./casework/opinion.js";
@@ -30,20 +30,29 @@ import {
   when,
 } from "./words.js";
 
+const MORE_AT_ONCE = 20;
+const MOST_LISTED = 500; // As in the API
 const LEAD_TONES = { strong: ".good", weak: "", none: ".caution" };
 
 export async function candidatesScreen(signal, id = session.search) {
   if (!id) return noSearchYet();
   const root = h(".split");
-  const show = (search) =>
+  const rankings = h("section.rankings");
+  const place = () => (session.scrolled?.[0] === id ? session.scrolled[1] : 0);
+  function show(search) {
+    const top = rankings.isConnected ? rankings.scrollTop : place();
     fill(
-      root,
-      probePanel(search),
-      h(
-        "section.rankings",
-        search.parts.map((part) => ranking(search, part)),
-      ),
+      rankings,
+      search.parts.map((part) => ranking(search, part)),
     );
+    fill(root, probePanel(search), rankings);
+    // At first it has yet to be put on the page.
+    requestAnimationFrame(() => (rankings.scrollTop = top));
+    return root;
+  }
+  rankings.onscroll = () => {
+    if (rankings.isConnected) session.scrolled = [id, rankings.scrollTop];
+  };
   await openSearch(id);
   followWork(() => show(work.search), signal);
   return show(work.search);
@@ -84,7 +93,11 @@ function probePanel(search) {
       ["Case", caseLink(search.case)],
       ["Scale", record.ppi ? `${ppi(record.ppi)} (${record.scale_source})` : "Unknown"],
       ["Rotation", record.conditions.upright && "Near upright only"],
-      ["Mirroring", !record.conditions.mirror && "Ruled out"],
+      ["Capture", record.images[0].capture],
+      [
+        record.images[0].capture ? "Other foot" : "Mirroring",
+        !record.conditions.mirror && "Ruled out",
+      ],
       ["Searched", when(record.time)],
     ]),
     search.parts.length > 1 && h(".row.wrap", h("small", "Go to"), search.parts.map(jump)),
@@ -124,7 +137,22 @@ function ranking(search, part) {
       ".cards",
       candidates.map((candidate) => card(part, candidate)),
     ),
+    !search.closed && moreButton(part),
   );
+}
+
+function moreButton(part) {
+  const { candidates, conditions } = part.record;
+  const top = Math.min(candidates.length + MORE_AT_ONCE, conditions.subjects, MOST_LISTED);
+  if (part.probe_erased || top <= candidates.length) return null;
+  const button = h("button", `Show ${top - candidates.length} more`);
+  button.onclick = guarded(async () => {
+    button.disabled = true;
+    await work
+      .act(() => put(`${partPath(part)}/length`, { top }))
+      .finally(() => (button.disabled = false));
+  });
+  return h(".row", button);
 }
 
 function card(part, candidate) {

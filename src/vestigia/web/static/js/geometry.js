@@ -52,6 +52,19 @@ export function boxAround(points) {
   return [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
 }
 
+/** @type {(box: Box, limits: Box) => Box} */
+export const clipped = (box, limits) =>
+  box.map((value, side) => Math.min(limits[2 + (side % 2)], Math.max(limits[side % 2], value)));
+
+/** @type {(point: Point, convex: Point[]) => boolean} */
+export function isInside([x, y], convex) {
+  const turns = convex.map(([x1, y1], n) => {
+    const [x2, y2] = convex[(n + 1) % convex.length];
+    return (x2 - x1) * (y - y1) - (y2 - y1) * (x - x1);
+  });
+  return turns.every((turn) => turn >= 0) || turns.every((turn) => turn <= 0);
+}
+
 export const rounded = (point) => point.map((value) => Math.round(value * 10) / 10);
 
 /** As the library reports it: mirror first, then turn anticlockwise. */

@@ -13,6 +13,7 @@ const NOUNS = {
   remove: "Removal",
   erase: "Image erased",
   release: "Image taken out",
+  more: "More candidates",
   filing: "Moved to a case",
   calibrate: "Calibration",
 };

@@ -12,9 +12,10 @@ export const session = {
   images: [], // On the bench; those with one `sample` are searched together
   current: 0,
   galleries: null, // The IDs ticked for searching
-  options: { upright: false, mirror: true, top: 10 },
+  options: { top: 10 },
   case: "",
   examiner: "",
+  scrolled: null, // The ID of a search, and how far down its candidates were
   search: null, // The ID of the one last opened
   candidate: null, // Its [gallery, rank] last compared
   scale: "", // That of the last conclusion

@@ -30,15 +30,15 @@ export const overlaysOf = (path, { marks }) =>
     ? marks.map((_, mark) => [address(`${path}/overlay`, { mark }), `Overlay of mark ${mark + 1}`])
     : [[address(`${path}/overlay`), "Overlay"]];
 
-export const poseLines = ({ pose, marks }) =>
+export const poseLines = ({ pose, foot, marks }) =>
   marks.length
     ? marks.map((fit, mark) =>
         h(
           ".row.fit",
           { title: fit.image },
           h("small", `Mark ${mark + 1}`),
-          poseLine(fit.pose),
+          poseLine(fit.pose, fit.foot),
           h("small.score.away", fit.score.toFixed(3)),
         ),
       )
-    : poseLine(pose);
+    : poseLine(pose, foot);

@@ -15,7 +15,9 @@ export const when = (time) =>
 const CONTROLS = { "'vestigia rebuild'": "Manage › Rebuild", "'vestigia link'": "Link scenes" };
 
 export const inPageTerms = (text) =>
-  text.replace(/'vestigia \w+'/g, (command) => CONTROLS[command] ?? command);
+  text
+    .replace(/'vestigia \w+'/g, (command) => CONTROLS[command] ?? command)
+    .replace("use --each-mark", "pick it under Marks on the Photograph screen");
 
 export const sentence = (text) => inPageTerms(text).replace(/^./, (first) => first.toUpperCase());
 
@@ -59,8 +61,14 @@ export const mirroredFlag = () =>
     "Mirrored",
   );
 
-export const poseLine = (pose) =>
-  pose && h("span.pose", turned(pose.angle_deg), pose.mirrored && mirroredFlag());
+/** Where the foot is known, it is said in place of a mirroring that would mislead. */
+export function sideFlag({ pose, foot = null }) {
+  if (!foot) return pose?.mirrored && mirroredFlag();
+  return foot === "same" ? h("span.flag", "Same foot") : h("span.flag.mirrored", "Other foot");
+}
+
+export const poseLine = (pose, foot = null) =>
+  pose && h("span.pose", turned(pose.angle_deg), sideFlag({ pose, foot }));
 
 export const scoreOf = ({ score, compared_closely }) =>
   compared_closely ? score.toFixed(3) : "Not compared closely";

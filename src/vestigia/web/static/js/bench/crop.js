@@ -1,8 +1,8 @@
 // The Crop tool.
 
 import { h } from "../dom.js";
-import { MM_PER_INCH, boxAround, centre } from "../geometry.js";
-import { grip } from "./marks.js";
+import { MM_PER_INCH, boxAround, centre, clipped } from "../geometry.js";
+import { grip } from "./drawing.js";
 
 const MIN_SIDE_PX = 8;
 // The sides of the box, as indices into it, that each grip moves across and down.
@@ -20,12 +20,9 @@ const GRIPS = [
 const gripPoint = (box, sides) =>
   sides.map((side, axis) => (side === null ? centre(box)[axis] : box[side]));
 
-export function cropTool(editor, taggedPpi) {
+export function cropTool(editor, { taggedPpi }) {
   function show(box) {
-    const limits = editor.bounds;
-    const crop = boxAround([box.slice(0, 2), box.slice(2)]).map((value, side) =>
-      Math.round(Math.min(limits[2 + (side % 2)], Math.max(limits[side % 2], value))),
-    );
+    const crop = clipped(boxAround([box.slice(0, 2), box.slice(2)]), editor.bounds).map(Math.round);
     if (Math.min(crop[2] - crop[0], crop[3] - crop[1]) >= MIN_SIDE_PX) editor.preview({ crop });
   }
 
@@ -35,9 +32,13 @@ export function cropTool(editor, taggedPpi) {
     if (sides)
       return (to) => box.map((value, side) => (sides.includes(side) ? to[side % 2] : value));
     const isInside = box && x > box[0] && x < box[2] && y > box[1] && y < box[3];
-    if (isInside)
-      return (to) => box.map((value, side) => value + to[side % 2] - at.frame[side % 2]);
-    return (to) => [x, y, ...to];
+    return isInside ? (to) => slid(box, [to[0] - x, to[1] - y]) : (to) => [x, y, ...to];
+  }
+
+  /** It stops at the photograph's edge, and keeps its size. */
+  function slid(box, by) {
+    const room = editor.bounds.map((limit, side) => limit - box[side]);
+    return clipped([...by, ...by], room).map((offset, side) => box[side] + Math.round(offset));
   }
 
   return {

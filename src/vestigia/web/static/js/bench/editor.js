@@ -1,6 +1,6 @@
 // One image's recipe while it is edited: its undo history, and the frame that it gives.
 
-import { post } from "../api.js";
+import { get, post } from "../api.js";
 import {
   MM_PER_INCH,
   anticlockwise,
@@ -8,6 +8,7 @@ import {
   around,
   boxAround,
   centre,
+  clipped,
   corners,
   distance,
   fromRows,
@@ -16,10 +17,13 @@ import { imagePath } from "./images.js";
 
 // The server's placement for each rectangle, keyed by the recipe's own object.
 const placements = new WeakMap();
+// For a crop that has been carried through turns, the recipe in which it was drawn.
+const cropsAsDrawn = new WeakMap();
 
 /** It sends "change" for every edit, and "reframe" as well when the photograph has moved. */
 export class Editor extends EventTarget {
   #settled; // The recipe before the previews of a drag
+  reading = null; // Of a ruler in the photograph, once the software has found one
 
   constructor(image) {
     super();
@@ -40,6 +44,12 @@ export class Editor extends EventTarget {
       placements.set(recipe.rectangle, await post(path, { rectangle: recipe.rectangle }));
   }
 
+  /** The reading is a convenience: without it, the examiner's own clicks still work. */
+  async readRuler() {
+    this.reading = await get(imagePath(this.image, "/ruler")).catch(() => null);
+    this.announce();
+  }
+
   #turn(recipe) {
     return around(centre(this.whole).map(Math.floor), anticlockwise(recipe.angle_deg ?? 0));
   }
@@ -53,15 +63,20 @@ export class Editor extends EventTarget {
   }
 
   get bounds() {
-    const flat = placements.get(this.recipe.rectangle)?.bounds ?? this.whole;
-    return boxAround(corners(flat).map((corner) => apply(this.#turn(this.recipe), corner)));
+    return this.#bounds(this.recipe);
+  }
+
+  #bounds(recipe) {
+    const flat = placements.get(recipe.rectangle)?.bounds ?? this.whole;
+    return boxAround(corners(flat).map((corner) => apply(this.#turn(recipe), corner)));
   }
 
   /** The scale that the recipe sets, if it sets one. */
   get ppi() {
     const { ppi, ruler, rectangle } = this.recipe;
-    if (ruler) return (distance(...ruler.points) / ruler.length_mm) * MM_PER_INCH;
-    return rectangle ? placements.get(rectangle).ppi : ppi;
+    if (!ruler) return ppi ?? placements.get(rectangle)?.ppi;
+    const ends = ruler.points.map((point) => apply(this.matrix(), point));
+    return (distance(...ends) / ruler.length_mm) * MM_PER_INCH;
   }
 
   /** Show some steps changed, without a step in the undo history yet. */
@@ -116,16 +131,15 @@ export class Editor extends EventTarget {
     this.announce();
   }
 
-  /** The crop stays on the same part of the photograph when that is turned or corrected. */
+  /** The crop keeps all that it was drawn round, however often the photograph is turned. */
   #carriedCrop(recipe) {
     const before = this.#settled;
-    const [x, y] = apply(
-      this.matrix(recipe).multiply(this.matrix(before).inverse()),
-      centre(before.crop),
-    );
-    const half = [(before.crop[2] - before.crop[0]) / 2, (before.crop[3] - before.crop[1]) / 2];
-    const quarters = Math.round(((recipe.angle_deg ?? 0) - (before.angle_deg ?? 0)) / 90);
-    const [across, down] = quarters % 2 ? half.reverse() : half;
-    return [x - across, y - down, x + across, y + down].map(Math.round);
+    if (String(this.matrix(recipe)) === String(this.matrix(before))) return before.crop;
+    const drawn = cropsAsDrawn.get(before.crop) ?? before;
+    const onward = this.matrix(recipe).multiply(this.matrix(drawn).inverse());
+    const box = boxAround(corners(drawn.crop).map((corner) => apply(onward, corner)));
+    const crop = clipped(box, this.#bounds(recipe)).map(Math.round);
+    cropsAsDrawn.set(crop, drawn);
+    return crop[0] < crop[2] && crop[1] < crop[3] ? crop : undefined;
   }
 }

@@ -1,12 +1,15 @@
-// The images on the bench: { sha256, page, name, side, view, sample, facts, recipe, undo, redo }.
+// The images on the bench: { sha256, page, name, side, view, sample, drop, facts, recipe, undo, redo }.
 
 import { address, erase, get } from "../api.js";
 import { upload } from "../files.js";
 import { session } from "../session.js";
 
-const newSample = () => Math.max(0, ...session.images.map(({ sample }) => sample)) + 1;
+export const newSample = () => Math.max(0, ...session.images.map(({ sample }) => sample)) + 1;
 
 export const sampleOf = (image) => session.images.filter(({ sample }) => sample === image.sample);
+
+export const droppedWith = (image) =>
+  session.images.filter((each) => each !== image && image.drop && each.drop === image.drop);
 
 /** What is searched: the ticked images if this is one of them, and otherwise its own sample. */
 export function probeOf(image) {
@@ -20,12 +23,23 @@ export function recipeFile({ facts, recipe }) {
   return steps.length ? { size: [facts.width, facts.height], ...Object.fromEntries(steps) } : null;
 }
 
+export const posesOf = ({ searching }) => ({
+  upright: searching?.upright ?? false,
+  mirror: searching?.mirror ?? true,
+});
+
+/** Only what narrows a search is written down, as with the command's two switches. */
+export function searchingStep({ upright, mirror }) {
+  const searching = { ...(upright && { upright }), ...(!mirror && { mirror }) };
+  return { searching: upright || !mirror ? searching : undefined };
+}
+
 /** Where the API tells `what` of an image, such as its "/ruler". */
 export const imagePath = ({ sha256, page }, what = "") =>
   `/photographs/${sha256}${what}?page=${page}`;
 
-export const imageAddress = ({ sha256, page }, what) =>
-  address(`/photographs/${sha256}${what}`, { page });
+export const imageAddress = ({ sha256, page }, what, query = {}) =>
+  address(`/photographs/${sha256}${what}`, { page, ...query });
 
 export const labelOf = ({ name, page }) => (page ? `${name} page ${page}` : name);
 
@@ -35,11 +49,16 @@ export function described(image) {
   return { sha256, page, name, side, view, recipe: recipeFile(image) };
 }
 
+/** A recipe that also holds what was said of the image in other ways. */
+function stepsOf({ recipe, ppi, capture }) {
+  const steps = { ...recipe, capture: capture ?? recipe?.capture };
+  return ppi && !steps.ruler && !steps.rectangle ? { ...steps, ppi: steps.ppi ?? ppi } : steps;
+}
+
 async function add(said, sample, uploaded) {
   const { sha256, page = 0, name, side = null, view = null } = said;
   const facts = await get(imagePath({ sha256, page }));
-  const recipe = { ...said.recipe };
-  if (said.ppi && !recipe.ruler && !recipe.rectangle) recipe.ppi ??= said.ppi;
+  const recipe = stepsOf(said);
   session.images.push({
     sha256,
     page,
@@ -79,7 +98,7 @@ export async function putOnBench(images) {
       (image) =>
         image.sha256 === said.sha256 &&
         image.page === (said.page ?? 0) &&
-        sameSteps(recipeFile(image), said.recipe),
+        sameSteps(recipeFile(image), recipeFile({ facts: image.facts, recipe: stepsOf(said) })),
     );
     if (same >= 0 && sampleOf(session.images[same]).length === images.length)
       session.current = same;
@@ -93,7 +112,7 @@ function sameSteps(first, second) {
     value?.constructor === Object
       ? Object.fromEntries(
           Object.entries(value)
-            .filter(([, step]) => step)
+            .filter(([name, step]) => step || name === "mirror")
             .sort(),
         )
       : value;
@@ -101,8 +120,10 @@ function sameSteps(first, second) {
 }
 
 export async function takeOff(image) {
-  session.images.splice(session.images.indexOf(image), 1);
-  session.current = Math.max(0, Math.min(session.current, session.images.length - 1));
+  const place = session.images.indexOf(image);
+  session.images.splice(place, 1);
+  if (place < session.current || session.current === session.images.length)
+    session.current = Math.max(0, session.current - 1);
   const otherPage = session.images.find(({ sha256, page }) => page && sha256 === image.sha256);
   if (!image.uploaded) return;
   if (otherPage && !otherPage.uploaded) otherPage.uploaded = true;

@@ -3,7 +3,7 @@
 import { checkbox, field, h, slider } from "../dom.js";
 import { distance, rounded } from "../geometry.js";
 import { counted } from "../words.js";
-import { ring } from "./marks.js";
+import { ring } from "./drawing.js";
 
 // A point every few pixels of the screen keeps a stroke smooth and its recipe small.
 const SPACING_PX = 5;

@@ -3,7 +3,7 @@
 import { field, h, positiveNumber } from "../dom.js";
 import { between, rounded } from "../geometry.js";
 import { guarded } from "../notices.js";
-import { dragPoint, label, line, ring } from "./marks.js";
+import { dragPoint, label, line, ring } from "./drawing.js";
 import { NO_SCALE } from "./scale.js";
 
 export function perspectiveTool(editor) {
@@ -20,10 +20,13 @@ export function perspectiveTool(editor) {
   });
 
   function takeBack() {
-    const { rectangle } = editor.recipe;
-    corners = rectangle?.corners ?? [];
-    if (rectangle) [width.value, height.value] = [rectangle.width_mm, rectangle.height_mm];
+    startFrom(editor.recipe.rectangle);
     editor.edit({ rectangle: undefined });
+  }
+
+  function startFrom(rectangle) {
+    if (rectangle) [width.value, height.value] = [rectangle.width_mm, rectangle.height_mm];
+    place(rectangle?.corners ?? []);
   }
 
   function place(points) {
@@ -31,6 +34,12 @@ export function perspectiveTool(editor) {
     editor.announce();
   }
 
+  const offered = () => !editor.recipe.rectangle && !corners.length && editor.reading?.rectangle;
+  const offer = h(
+    ".banner.offer",
+    h("span.grow", "An L-shaped scale gives the corners"),
+    h("button.primary", { type: "button", onclick: () => startFrom(offered()) }, "Use them"),
+  );
   const back = h("button.link", { type: "button", onclick: takeBack });
   const sides = h(
     ".row.bottom",
@@ -42,20 +51,25 @@ export function perspectiveTool(editor) {
     name: "Perspective",
     icon: "perspective",
     looksOutsideCrop: true,
-    controls: h("form.stack", { onsubmit }, sides, back),
+    controls: h("form.stack", { onsubmit }, offer, sides, back),
     unfinished: () =>
       corners.length === 4 && "Press Correct to use the four corners, or clear them.",
+    hasLoosePoints: () => corners.length > 0,
+    takePointBack: () => (corners = corners.slice(0, -1)),
     status() {
       const { rectangle } = editor.recipe;
+      if (offered()) return h("span.flag.waiting", "L-shaped scale found");
       return rectangle ? `${rectangle.width_mm} × ${rectangle.height_mm} mm` : "";
     },
     hint() {
       if (editor.recipe.rectangle)
-        return "The view is corrected, and the rectangle sets the scale.";
+        return "The view is corrected. The rectangle sets the scale, unless you set another.";
       if (corners.length === 4) return "Type the lengths of sides A and B, then press Correct.";
       return `Click corner ${corners.length + 1} of 4, going round a rectangle of known size that lies flat beside the trace.`;
     },
     refresh() {
+      if (editor.recipe.rectangle) corners = []; // As after a redo
+      offer.hidden = !offered();
       sides.hidden = Boolean(editor.recipe.rectangle);
       correct.disabled = corners.length < 4;
       back.textContent = editor.recipe.rectangle

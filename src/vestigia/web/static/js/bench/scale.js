@@ -1,16 +1,22 @@
 // The Scale tool: two clicks on a ruler, the software's reading of it, or a typed figure.
 
-import { get } from "../api.js";
 import { field, fill, h, positiveNumber } from "../dom.js";
 import { between, distance, rounded } from "../geometry.js";
-import { ppi } from "../words.js";
-import { imagePath } from "./images.js";
-import { dragPoint, label, line, ring } from "./marks.js";
+import { counted, ppi } from "../words.js";
+import { Editor } from "./editor.js";
+import { droppedWith, sampleOf } from "./images.js";
+import { dragPoint, label, line, ring } from "./drawing.js";
 
-export const NO_SCALE = { ppi: undefined, ruler: undefined, rectangle: undefined };
+export const NO_SCALE = { ppi: undefined, ruler: undefined };
 const TICK_MM = 10;
 const MOST_TICKS = 200;
-const MIN_SPAN_PX = 8; // As in the library
+// These two as in the library
+const MIN_SPAN_PX = 8;
+const TAG_AGREES = 0.04;
+
+export const rulerStep = ({ points, length_mm }) => ({
+  ruler: { points, length_mm, automatic: true },
+});
 
 /** A tick every centimetre shows at a glance whether the scale agrees with the ruler. */
 function measure({ fromPhoto }, { points, length_mm }, kind) {
@@ -36,18 +42,13 @@ function measure({ fromPhoto }, { points, length_mm }, kind) {
   ];
 }
 
-export function scaleTool(editor, taggedPpi) {
+export function scaleTool(editor, { taggedPpi }) {
   let clicked = []; // Points that have no length yet
-  let reading = null;
   const points = () => (clicked.length ? clicked : (editor.recipe.ruler?.points ?? []));
-  const offered = () => !editor.ppi && !clicked.length && reading;
+  const offered = () => !editor.ppi && !clicked.length && editor.reading;
   const length = positiveNumber({ max: 1e5, oninput: useLength, onchange: () => editor.settle() });
   const typed = positiveNumber({ max: 1e5, oninput: useTyped, onchange: () => editor.settle() });
-  const useReading = () =>
-    editor.edit({
-      ...NO_SCALE,
-      ruler: { points: reading.points, length_mm: reading.length_mm, automatic: true },
-    });
+  const useReading = () => editor.edit({ ...NO_SCALE, ...rulerStep(editor.reading) });
   const offerText = h("span.grow");
   const offer = h(
     ".banner.offer",
@@ -85,14 +86,24 @@ export function scaleTool(editor, taggedPpi) {
     editor.announce();
   }
 
-  // The offer is a convenience: without it, the two clicks still work.
-  get(imagePath(editor.image, "/ruler")).then(
-    (found) => {
-      reading = found;
+  /** Those that came with it, or are of its sample, and have neither this scale nor a measured one. */
+  const others = () =>
+    [...new Set([...droppedWith(editor.image), ...sampleOf(editor.image)])].filter(
+      (each) =>
+        each !== editor.image &&
+        !each.recipe.ruler &&
+        !each.recipe.rectangle &&
+        each.recipe.ppi !== shared(),
+    );
+  const shared = () => editor.recipe.ppi ?? Number(editor.ppi.toPrecision(5));
+  const share = h("button.link", {
+    onclick() {
+      for (const image of others()) new Editor(image).edit({ ppi: shared() });
       editor.announce();
     },
-    () => {},
-  );
+  });
+
+  editor.readRuler();
 
   return {
     name: "Scale",
@@ -102,15 +113,19 @@ export function scaleTool(editor, taggedPpi) {
       offer,
       h(".row", field("Distance (mm)", length), field("Or type ppi", typed)),
       h("button.link", { onclick: clear }, "Clear the scale"),
+      share,
     ],
     unfinished: () =>
       clicked.length === 2 &&
       "Type the distance between the two points on the ruler, or clear the scale.",
+    hasLoosePoints: () => clicked.length > 0,
+    takePointBack: () => (clicked = clicked.slice(0, -1)),
     status() {
-      const { ruler, rectangle } = editor.recipe;
+      const { ruler, ppi: typed } = editor.recipe;
       if (editor.ppi)
-        return `${ppi(editor.ppi)}, ${ruler ? "ruler" : rectangle ? "rectangle" : "typed"}`;
-      if (reading && !taggedPpi()) return h("span.flag.waiting", "Ruler to confirm");
+        return `${ppi(editor.ppi)}, ${ruler ? "ruler" : typed ? "typed" : "rectangle"}`;
+      const agrees = Math.abs(Math.log(editor.reading?.ppi / taggedPpi())) < TAG_AGREES;
+      if (editor.reading && !agrees) return h("span.flag.waiting", "Ruler to confirm");
       return taggedPpi() ? `${ppi(taggedPpi())}, file's tag` : "";
     },
     hint() {
@@ -124,7 +139,13 @@ export function scaleTool(editor, taggedPpi) {
     },
     refresh() {
       offer.hidden = !offered();
-      if (reading) fill(offerText, "The ruler reads ", h("b", ppi(reading.ppi)));
+      if (offered()) {
+        const what = editor.reading.is_chequered ? "Centimetre blocks give " : "The ruler reads ";
+        fill(offerText, what, h("b", ppi(editor.reading.ppi)));
+      }
+      const count = editor.ppi && !editor.recipe.rectangle ? others().length : 0;
+      share.hidden = !count;
+      share.textContent = `Give this scale to the ${counted(count, "image")} that came with it`;
       length.disabled = points().length < 2;
       const lengthMm = !clicked.length && editor.recipe.ruler?.length_mm;
       if (document.activeElement !== length)
@@ -139,7 +160,7 @@ export function scaleTool(editor, taggedPpi) {
       if (clicked.length === 2) length.focus();
     },
     draw(pen) {
-      if (offered()) return measure(pen, reading, "proposed");
+      if (offered()) return measure(pen, editor.reading, "proposed");
       const rings = points().map((point) => ring(pen.fromPhoto(point)));
       if (clicked.length === 1)
         return [pen.hover && line([pen.fromPhoto(clicked[0]), pen.hover.screen]), rings];

@@ -1,35 +1,51 @@
 // The Photograph screen: bring in a probe, write its recipe, and search.
 
-import { about, get } from "../api.js";
-import { download, emptyState, field, fill, h, isTyping, select } from "../dom.js";
-import { acceptDrops, hasSuffix, picker } from "../files.js";
-import { icon, iconButton } from "../icons.js";
-import { guarded, warn } from "../notices.js";
+import { get } from "../api.js";
+import { download, emptyState, fill, h } from "../dom.js";
+import { acceptDrops, picker } from "../files.js";
+import { icon } from "../icons.js";
+import { guarded } from "../notices.js";
 import { session } from "../session.js";
+import { colourTool } from "./colour.js";
 import { cropTool } from "./crop.js";
 import { Editor } from "./editor.js";
-import { addFile, imageAddress, labelOf, recipeFile, sampleOf, takeOff } from "./images.js";
+import { recipeFile } from "./images.js";
+import { askToKeep } from "./keeping.js";
 import { paintTool } from "./paint.js";
 import { perspectiveTool } from "./perspective.js";
+import { receiveFiles, recipeName } from "./receiving.js";
+import { sampleTool } from "./sample.js";
 import { scaleTool } from "./scale.js";
-import { askToKeep, chosenGalleries, searchPanel } from "./searching.js";
+import { SHOE, kindsInHand, searchPanel } from "./searching.js";
+import { marksTool } from "./separating.js";
 import { stage } from "./stage.js";
+import { tray } from "./tray.js";
 import { turnTool } from "./turn.js";
 import { toneTool } from "./viewing.js";
 
-const TOOLS = [scaleTool, perspectiveTool, turnTool, cropTool, paintTool, toneTool];
+/** @type {((editor: Editor, setting: object) => any)[]} */
+const TOOLS = [
+  scaleTool,
+  perspectiveTool,
+  marksTool,
+  turnTool,
+  cropTool,
+  paintTool,
+  colourTool,
+  toneTool,
+  sampleTool,
+];
 
 export async function benchScreen(signal) {
   const galleries = await get("/galleries");
   const root = h(".bench");
-  let [editor, shown] = [null, new AbortController()];
+  let shown = new AbortController();
   signal.addEventListener("abort", () => shown.abort());
 
-  async function show() {
+  async function show(toolName = "") {
     shown.abort();
     const { signal } = (shown = new AbortController());
     const image = session.images[session.current];
-    editor = image && new Editor(image);
     if (!image) {
       const text =
         "It is never altered. You can set its scale, crop it and paint out clutter before you search.";
@@ -43,135 +59,35 @@ export async function benchScreen(signal) {
       );
     }
     try {
+      const editor = new Editor(image);
       if (image.recipe.rectangle) await editor.check(image.recipe);
-      if (!signal.aborted)
-        fill(root, tray(show, receive), workspace(editor, galleries, receive, signal));
+      if (signal.aborted) return;
+      const bench = { galleries, receive, show, toolName, signal };
+      fill(root, tray(show, receive), workspace(editor, bench));
     } catch (error) {
       fill(root, tray(show, receive), emptyState(`${image.name} cannot be shown`, error.message));
     }
   }
 
-  /** A file that cannot be used is named, and what is on the bench stays as it was. */
   async function receive(files, sample) {
-    const before = session.images.length;
     root.ariaBusy = "true";
-    const isClutter = (name) => hasSuffix(name, [...about.sheet_suffixes, "thumbs.db", ".ini"]);
-    for (const { file, name } of files.filter(
-      ({ name }) => !isClutter(name) || files.length === 1,
-    )) {
-      const reading =
-        hasSuffix(name, [".json"]) && editor
-          ? loadRecipe(editor, file)
-          : addFile({ file, name }, sample);
-      await reading.catch((error) => warn(`${name}: ${error.message}`));
-    }
-    root.ariaBusy = null;
-    if (session.images.length === before) return;
-    session.current = before;
-    await show();
+    await receiveFiles(files, sample, show).finally(() => (root.ariaBusy = null));
   }
 
-  function onKey(event) {
-    if (!editor || isTyping(event) || !(event.ctrlKey || event.metaKey)) return;
-    const key = event.key.toLowerCase();
-    if (key === "y" || (key === "z" && event.shiftKey)) editor.redo();
-    else if (key === "z") editor.undo();
-  }
-
-  addEventListener("keydown", onKey, { signal });
   await show();
   return acceptDrops(root, receive);
 }
 
-async function loadRecipe(editor, file) {
-  const recipe = JSON.parse(await file.text());
-  await editor.check(recipe);
-  editor.replace(recipe);
-}
-
-function tray(show, receive) {
-  const item = (image, place) => {
-    const open = guarded(() => {
-      session.current = place;
-      return show();
-    });
-    const picture = h("img", { src: imageAddress(image, "/thumbnail"), alt: "" });
-    return h(
-      ".held",
-      h(
-        "button",
-        { title: labelOf(image), ariaCurrent: String(place === session.current), onclick: open },
-        picture,
-        h("small", image.page ? `Page ${image.page}` : image.name),
-      ),
-      session.images.length > 1 &&
-        h("input.together", {
-          type: "checkbox",
-          checked: Boolean(image.ticked),
-          title: "Tick several marks of one shoe to search them together",
-          ariaLabel: `Search ${labelOf(image)} together with others`,
-          onchange: ({ target }) => {
-            image.ticked = target.checked;
-            return target.checked ? open() : guarded(show)();
-          },
-        }),
-      iconButton(
-        "close",
-        `Close ${labelOf(image)}`,
-        guarded(() => takeOff(image).then(show)),
-      ),
-    );
-  };
-  const samples = Map.groupBy(session.images.entries(), ([, image]) => image.sample);
-  const groups = [...samples.values()].map((members) =>
-    h(
-      ".group",
-      members.map(([place, image]) => item(image, place)),
-    ),
-  );
-  return h("aside.tray.dark", groups, picker("button", [icon("add"), "Add"], receive));
-}
-
-/** Not a step of the recipe, but set in the same place: what is said of the image. */
-function sampleTool(editor, receive) {
+function workspace(editor, { galleries, receive, show, toolName, signal }) {
   const { image } = editor;
-  const saying = (name) => ({
-    value: image[name] ?? "",
-    onchange: ({ target }) => (image[name] = target.value.trim() || null),
-  });
-  return {
-    name: "Sample",
-    icon: "add",
-    controls: [
-      h(
-        ".row",
-        field(
-          "Side",
-          select(
-            [
-              ["", "Unknown"],
-              ["left", "Left"],
-              ["right", "Right"],
-            ],
-            saying("side"),
-          ),
-        ),
-        field("View", h("input", saying("view"))),
-      ),
-      picker("button.link", "Add another image to this sample", (files) =>
-        receive(files, image.sample),
-      ),
-    ],
-    status: () => (sampleOf(image).length > 1 ? `${sampleOf(image).length} images` : ""),
-    hint: () => "Several views or walks of one subject can be searched together as one sample.",
+  const setting = {
+    taggedPpi: () => image.facts.tagged_ppi[kindsInHand(galleries)[0]],
+    isShoe: () => kindsInHand(galleries).includes(SHOE),
+    receive,
+    regrouped: guarded(() => show(current.name)),
   };
-}
-
-function workspace(editor, galleries, receive, signal) {
-  const { image } = editor;
-  const taggedPpi = () => image.facts.tagged_ppi[chosenGalleries(galleries)[0]?.kind];
-  const tools = [...TOOLS.map((make) => make(editor, taggedPpi)), sampleTool(editor, receive)];
-  let current = tools[0];
+  const tools = TOOLS.map((make) => make(editor, setting));
+  let current = tools.find(({ name }) => name === toolName) ?? tools[0];
 
   function choose(tool) {
     current = tool;
@@ -188,12 +104,14 @@ function workspace(editor, galleries, receive, signal) {
       status,
     );
     const body = h(".stack", tool.controls);
+    const element = h(".step", head, body);
     editor.addEventListener("change", () => {
+      element.hidden = Boolean(tool.isHidden?.());
       [head.ariaExpanded, body.hidden] = [String(tool === current), tool !== current];
       fill(status, tool.status());
       tool.refresh?.();
     });
-    return h(".step", head, body);
+    return element;
   }
 
   function ready() {
@@ -203,8 +121,10 @@ function workspace(editor, galleries, receive, signal) {
     throw new Error(waiting.unfinished());
   }
 
-  const save = () =>
-    download(`${image.name}.recipe.json`, new Blob([JSON.stringify(recipeFile(image) ?? {})]));
+  const save = guarded(() => {
+    ready();
+    download(recipeName(image), new Blob([JSON.stringify(recipeFile(image) ?? {})]));
+  });
   const extras = h(
     ".row.extras",
     h(
@@ -221,7 +141,7 @@ function workspace(editor, galleries, receive, signal) {
     searchPanel(editor, galleries, ready),
     extras,
   );
-  const picture = stage(editor, () => current, signal);
+  const picture = stage(editor, tools, () => current, signal);
   editor.announce();
   return [picture, panel];
 }

@@ -1,19 +1,17 @@
-// Searching the sample on the bench, or adding it to a gallery.
+// Searching the sample on the bench.
 
-import { post } from "../api.js";
-import { checkbox, field, fill, h, select } from "../dom.js";
-import { enrolmentFields } from "../gallery/enrolment.js";
+import { checkbox, fill, h, select } from "../dom.js";
 import { appliedFilter, filterOf } from "../gallery/filter.js";
 import { holdsMarks } from "../gallery/marks.js";
-import { outcomeText, problemsOf } from "../gallery/outcomes.js";
-import { ask, clearWarnings, guarded, tell, warn } from "../notices.js";
+import { clearWarnings, guarded } from "../notices.js";
 import { runSearch } from "../searches.js";
-import { go, redraw, session } from "../session.js";
-import { dismiss, follow } from "../tasks.js";
-import { described, probeOf, sampleOf } from "./images.js";
+import { go, session } from "../session.js";
+import { described, posesOf, probeOf, searchingStep } from "./images.js";
+
+export const SHOE = "shoeprint";
 
 /** The ticked galleries that can be searched. At first, all of the kind last browsed. */
-export function chosenGalleries(galleries) {
+function chosenGalleries(galleries) {
   const usable = galleries.filter(({ samples }) => samples);
   if (session.galleries) return usable.filter(({ id }) => session.galleries.includes(id));
   const browsed = usable.find(({ id }) => id === session.gallery) ?? usable[0];
@@ -21,6 +19,13 @@ export function chosenGalleries(galleries) {
   return usable.filter(
     (each) => each.kind === browsed.kind && holdsMarks(each) === holdsMarks(browsed),
   );
+}
+
+/** What the image is taken to show: the kinds of the ticked galleries, or of an empty one in use. */
+export function kindsInHand(galleries) {
+  const browsed = galleries.find(({ id }) => id === session.gallery);
+  const inUse = browsed?.kind && !browsed.samples && !session.galleries;
+  return [...new Set((inUse ? [browsed] : chosenGalleries(galleries)).map(({ kind }) => kind))];
 }
 
 export const optionChecks = (options) => [
@@ -47,6 +52,19 @@ export function searchPanel(editor, galleries, ready) {
       h("small", samples ? samples.toLocaleString("en") : "empty"),
     ];
     return checkbox(text, { value: id, checked, disabled: !samples, onchange });
+  });
+
+  // They are steps of the recipe, so that a saved one gives the same ranking.
+  const [anyRotation, mirroredToo] = optionChecks(posesOf(editor.recipe));
+  const poses = h(".row.wrap", anyRotation, mirroredToo);
+  poses.onchange = () =>
+    editor.edit(
+      searchingStep({ upright: !anyRotation.control.checked, mirror: mirroredToo.control.checked }),
+    );
+  editor.addEventListener("change", () => {
+    const { upright, mirror } = posesOf(editor.recipe);
+    [anyRotation.control.checked, mirroredToo.control.checked] = [!upright, mirror];
+    mirroredToo.lastChild.textContent = editor.recipe.capture ? "Other foot too" : "Mirrored too";
   });
 
   const filters = h(".stack.tight.narrowed");
@@ -80,9 +98,11 @@ export function searchPanel(editor, galleries, ready) {
       const search = await runSearch({
         galleries: chosen.map(({ id }) => id),
         where: Object.fromEntries(chosen.map((each) => [each.id, filterOf(each).where])),
-        images: probeOf(editor.image).map(described),
+        images: probeOf(editor.image).map((image) =>
+          described({ ...image, recipe: { ...image.recipe, searching: editor.recipe.searching } }),
+        ),
         case: session.case,
-        ...options,
+        top: options.top,
       });
       go("candidates", search.id);
     } finally {
@@ -97,7 +117,7 @@ export function searchPanel(editor, galleries, ready) {
     h("h2", "Search in"),
     h(".targets", ticks.length ? ticks : h("a", { href: "#/galleries" }, "Create a gallery first")),
     filters,
-    h(".row.wrap", optionChecks(options)),
+    poses,
     h(
       ".row",
       h("input", {
@@ -114,37 +134,4 @@ export function searchPanel(editor, galleries, ready) {
     ),
     h(".row", button),
   );
-}
-
-export function askToKeep(image, galleries) {
-  const choices = galleries.filter(({ error }) => !error).map(({ id, name }) => [id, name]);
-  // No gallery is chosen beforehand: a scene mark among the references would mislead every search.
-  const gallery = select([["", "Choose…"], ...choices], { required: true });
-  const fields = enrolmentFields({ withScale: false });
-  ask({
-    title: `Add ${image.name} to a gallery`,
-    body: [
-      h("p.quiet", "The original is enrolled together with its recipe."),
-      field("Gallery", gallery),
-      fields.elements,
-    ],
-    action: "Enrol",
-    async submit() {
-      const sample = {
-        files: sampleOf(image).map(described),
-        one_sample: true,
-        keep_uploads: true,
-      };
-      const task = await follow(
-        {},
-        await post(`/galleries/${gallery.value}/enrolments`, { ...sample, ...fields.read() }),
-      );
-      const problem = task.error ?? task.result?.failures[0]?.error;
-      if (problem || !problemsOf(task).length) await dismiss(task);
-      if (problem) throw new Error(problem);
-      tell(outcomeText(task));
-      for (const notice of problemsOf(task)) warn(notice);
-      redraw(); // The list of galleries has changed.
-    },
-  });
 }

@@ -11,19 +11,20 @@ const PAINT_CANVAS_PX = 2048;
 const GRAB_PX = 11;
 const ZOOM_STEP = 1.5;
 
+/** Text that has been typed is undone by the browser. */
+const hasOwnUndo = (target) =>
+  target.closest?.("dialog") || (["text", "number"].includes(target.type) && target.value !== "");
+
 /**
  * A tool may have press(at), click(at) and draw(pen). `at` is where the pointer is in the
  * photograph, the crop's frame and the screen; `pen` takes points of the first two to the screen.
+ * drawAside(pen) is called while another tool is in hand, and picture() may replace the photograph.
  */
-export function stage(editor, currentTool, signal) {
+export function stage(editor, tools, currentTool, signal) {
   const { width, height } = editor.image.facts;
   const size = { width: `${width}px`, height: `${height}px` };
   const reduction = Math.min(1, PAINT_CANVAS_PX / Math.max(width, height));
-  const photo = h("img", {
-    src: imageAddress(editor.image, "/picture"),
-    alt: editor.image.name,
-    style: size,
-  });
+  const photo = h("img", { alt: editor.image.name, style: size });
   const paint = h("canvas.paint", {
     width: Math.ceil(width * reduction),
     height: Math.ceil(height * reduction),
@@ -71,8 +72,8 @@ export function stage(editor, currentTool, signal) {
     }
   }
 
-  function shade(crop) {
-    const hole = `M${corners(crop).map(fromFrame).join("L")}z`;
+  function shade(points) {
+    const hole = `M${points.join("L")}z`;
     const everything = `M0,0H${surface.clientWidth}V${surface.clientHeight}H0z`;
     return [
       svg("path", { class: "shade", d: everything + hole }),
@@ -83,13 +84,18 @@ export function stage(editor, currentTool, signal) {
   function draw() {
     const { recipe } = editor;
     layer.style.transform = viewport.matrix(surface).multiply(editor.matrix());
+    const source = currentTool().picture?.() ?? imageAddress(editor.image, "/picture");
+    if (photo.getAttribute("src") !== source) photo.src = source;
     photo.style.filter = toneFilter(recipe.viewing);
     if (painted !== recipe.paint) drawPaint((painted = recipe.paint));
     const pen = { fromPhoto, fromFrame, hover: hover && locate(hover) };
     fill(
       marks,
-      recipe.crop && !currentTool().looksOutsideCrop && shade(recipe.crop),
-      currentTool().draw?.(pen),
+      !currentTool().looksOutsideCrop && [
+        recipe.crop && shade(corners(recipe.crop).map(fromFrame)),
+        recipe.outline && shade(recipe.outline.map(fromPhoto)),
+      ],
+      tools.map((tool) => (tool === currentTool() ? tool.draw : tool.drawAside)?.(pen)),
     );
   }
 
@@ -110,14 +116,32 @@ export function stage(editor, currentTool, signal) {
   viewport.addEventListener("change", draw);
   editor.addEventListener("reframe", fit);
 
-  const undo = iconButton("undo", "Undo (Ctrl+Z)", () => editor.undo());
+  /** A point that is no step yet goes first. */
+  function stepBack() {
+    if (!currentTool().hasLoosePoints?.()) return editor.undo();
+    currentTool().takePointBack();
+    editor.announce();
+  }
+
+  function onKey(event) {
+    const key = event.key?.toLowerCase();
+    if (!(event.ctrlKey || event.metaKey) || !["y", "z"].includes(key) || hasOwnUndo(event.target))
+      return;
+    event.preventDefault();
+    if (key === "y" || event.shiftKey) editor.redo();
+    else stepBack();
+  }
+  addEventListener("keydown", onKey, { signal });
+
+  const undo = iconButton("undo", "Undo (Ctrl+Z)", stepBack);
   const redo = iconButton("redo", "Redo (Ctrl+Y)", () => editor.redo());
   const toCrop = iconButton("crop", "Fit the crop to the window", () =>
     viewport.fit(editor.recipe.crop),
   );
   const hint = h("p.hint.grow");
   editor.addEventListener("change", () => {
-    [undo.disabled, redo.disabled] = [!editor.image.undo.length, !editor.image.redo.length];
+    undo.disabled = !editor.image.undo.length && !currentTool().hasLoosePoints?.();
+    redo.disabled = !editor.image.redo.length;
     toCrop.disabled = !editor.recipe.crop;
     hint.textContent = currentTool().hint();
     draw();

@@ -4,7 +4,7 @@ import { h, slider } from "../dom.js";
 import { distance } from "../geometry.js";
 import { iconButton } from "../icons.js";
 import { turned } from "../words.js";
-import { label, line } from "./marks.js";
+import { label, line } from "./drawing.js";
 
 const MIN_DRAG_PX = 20;
 

@@ -1,7 +1,7 @@
 // What can be done with a whole search: report it, repeat it, or erase its probe.
 
 import { address, erase, request } from "../api.js";
-import { putOnBench } from "../bench/images.js";
+import { putOnBench, searchingStep } from "../bench/images.js";
 import { download, h } from "../dom.js";
 import { filterOf } from "../gallery/filter.js";
 import { ask, guarded, tell, warn } from "../notices.js";
@@ -47,12 +47,14 @@ export const reportButtons = ({ id }) =>
 
 /** The bench takes this search's own case, galleries, filters and options. */
 export async function searchAgain(search, { record }) {
-  await putOnBench(record.images);
+  const poses = searchingStep(record.conditions);
+  await putOnBench(
+    record.images.map((said) => ({ ...said, recipe: { ...said.recipe, ...poses } })),
+  );
   const listed = Math.max(...search.parts.map((part) => part.record.candidates.length));
-  const { upright, mirror } = record.conditions;
   const top = TOPS.find((each) => each >= listed) ?? TOPS.at(-1);
   Object.assign(session, { case: search.case, galleries: search.parts.map((p) => p.gallery) });
-  Object.assign(session.options, { upright, mirror, top });
+  session.options.top = top;
   for (const part of search.parts) filterOf({ id: part.gallery }).where = [...part.where];
   go("photograph");
 }

@@ -17,7 +17,7 @@ import {
   unrecordedBanner,
 } from "../searches.js";
 import { session } from "../session.js";
-import { mirroredFlag, scoreOf, sentence, thresholdFlag } from "../words.js";
+import { scoreOf, sentence, sideFlag, thresholdFlag } from "../words.js";
 import { isMarked, openPair } from "./pair.js";
 import { TOOLS, view, viewToolbar } from "./toolbar.js";
 
@@ -190,7 +190,7 @@ function stripItem(part, candidate, isCurrent, onclick) {
     isEnrolled(part, candidate) &&
       h("img", { src: candidatePicture(part, candidate), alt: "", loading: "lazy" }),
     h("small", h("b", candidate.rank), " ", candidate.subject),
-    candidate.pose?.mirrored && mirroredFlag(),
+    sideFlag(candidate),
     conclusion && h("span.tick", { title: findingOf(conclusion) }, "✎"),
   );
 }
