@@ -55,6 +55,8 @@ class Config:
     decisive: float = 1.25
     # Another mix of channels replaces it at this many times.
     recoloured: float = 1.1
+    # It is not tried if its tread is less clear than that of nearly any real mark.
+    no_tread: float = 0.2
     # What it must reach to overrule a ruler or a person.
     convincing: float = 1.4
     # Further sizes are tried where the tread is this many times clearer, in so many runs at most.

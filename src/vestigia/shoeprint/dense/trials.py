@@ -95,7 +95,12 @@ def best_trial(mark: Mark, setting: Setting) -> Trial:
     best = _framed_or_whole(mark, setting)
     if mark.picture.other_mix and best.leaves_doubt(setting.config.sure_of_colour):
         for other in _readable(with_other_mix(best.mark.picture)):
-            rival = setting.trial(_framed(other) or other, trust=best.poses[0].trust)
+            part = _framed(other) or other
+            tread = locate(part, setting.options.upright, setting.config)
+            # A camera's noise in colour fits some sole by chance, better than a faint mark does.
+            if tread.clearness(setting.config) < setting.config.no_tread:
+                return best
+            rival = setting.trial(part, tread, best.poses[0].trust)
             if setting.options.exhaustive:
                 return best.against(rival)
             # Never pooled, so that the result can be shown in the colours that gave it.
