@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from rigs import toy
 from vestigia import Cases, Feature, Opinion, VestigiaError
+from vestigia.casework import drafts
+from vestigia.casework.drafts import Draft
 from vestigia.casework.laboratory import read_laboratory
 from vestigia.casework.opinions import replay
 from vestigia.errors import Conflict
@@ -194,3 +196,14 @@ def test_the_command_works_a_case_from_search_to_report(cli, gallery, tmp_path):
     assert "closed" in cli("case", "27/1", gallery.path, "--close", "--examiner", "A").out
     assert "is closed" in conclude("A", "--subject", "s1", "--withdraw", "no").err
     assert cli("search", gallery.path, probe, "--case", "27/1").status == 2
+
+
+def test_a_draft_overtakes_its_own_unanswered_save_and_no_other(gallery, searched):
+    past = gallery.reopen(searched())
+    drafts.save(past, Draft("notes", 0, "cut off"))
+    with pytest.raises(Conflict):
+        drafts.save(past, Draft("notes", 0, "another window's"))
+    assert drafts.save(past, Draft("notes", 0, "last"), unanswered=True).revision == 2
+    with pytest.raises(Conflict):
+        drafts.save(past, Draft("notes", 0, "stale"), unanswered=True)
+    assert drafts.saved(past) == [Draft("notes", 2, "last")]

@@ -29,12 +29,16 @@ def saved(past: PastSearch) -> list[Draft]:
     return [Draft(n, revision, None if n in hidden else v) for n, (revision, v) in found.items()]
 
 
-def save(past: PastSearch, draft: Draft) -> Draft:
-    """`draft.revision` is the one that it was changed from, so no window overwrites another."""
+def save(past: PastSearch, draft: Draft, *, unanswered: bool = False) -> Draft:
+    """`draft.revision` is the one that it was changed from, so no window overwrites another.
+
+    With `unanswered`, the window's last save may or may not have raised that.
+    """
     if len(json.dumps(draft.value)) > MOST_CHARACTERS:
         raise VestigiaError("the work in hand is too large to be saved")
     with past.journal.writing() as ledger:
-        if ledger.drafts(past.record.search).get(draft.name, (0,))[0] != draft.revision:
+        stored = ledger.drafts(past.record.search).get(draft.name, (0,))[0]
+        if stored not in (draft.revision, draft.revision + unanswered):
             raise Conflict("this was changed in another window")
         revision = ledger.save_draft(past.record.search, draft.name, draft.value)
     return replace(draft, revision=revision)

@@ -145,7 +145,7 @@ class Examination:
         if files and any(event.action in ERASURES for event in events):
             raise VestigiaError(f"the images of {self.past.record.probe} have been erased")
         if new.subject is not None and not ledger.is_enrolled(self.past.listed_as(new.subject).id):
-            raise VestigiaError(f"{new.subject} has been removed from the gallery")
+            raise VestigiaError(f"the candidate {new.subject} has been removed from the gallery")
         self.past.journal.keep_plates(files)
         ledger.save_draft(self._search, drafts.name_for(action, new.subject), None)
         ledger.add(action, replace(new, case=case_of(events), time=now()).to_json() | more)

@@ -129,7 +129,7 @@ class PastSearch:
 
     def as_searched(self, listed: Listed) -> Entry:
         if (entry := self.gallery.still_enrolled([listed.id]).get(listed.id)) is None:
-            raise VestigiaError(f"{listed.subject} has been removed from the gallery")
+            raise VestigiaError(f"the candidate {listed.subject} has been removed from the gallery")
         return replace(entry, images=listed.images or entry.images)
 
     def _load(self, source: SampleSource, said: object) -> Sample:

@@ -151,7 +151,13 @@ def disclose(workspace: Open, search: str, gallery: str, new: schemas.NewRemark)
 
 
 @router.put(PART + "/drafts")
-def save_draft(workspace: Open, search: str, gallery: str, draft: schemas.Draft) -> schemas.Draft:
-    """Keep work in hand. If it was saved elsewhere since that revision, the answer is 409."""
+def save_draft(
+    workspace: Open, search: str, gallery: str, draft: schemas.Draft, unanswered: bool = False
+) -> schemas.Draft:
+    """Keep work in hand. If it was saved elsewhere since that revision, the answer is 409.
+
+    `unanswered` says that the caller's last save of it got no answer.
+    """
     past = workspace.casework.examine(search, gallery).past
-    return schemas.Draft(**vars(drafts.save(past, drafts.Draft(**dict(draft)))))
+    saved = drafts.save(past, drafts.Draft(**dict(draft)), unanswered=unanswered)
+    return schemas.Draft(**vars(saved))

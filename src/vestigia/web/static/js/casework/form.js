@@ -49,12 +49,10 @@ function fields(opinion) {
   else drafted("blind", blind.control);
   const examiner = h("input", { required: true, pattern: ".*\\S.*", title: "A name" });
   return [
-    h(
-      ".row",
-      field("Finding", drafted("finding", Object.assign(findingList, { required: true }))),
-      (scales.length > 1 || !scale) &&
-        h(".narrow", field("Scale", drafted("scale", scaleList, { finding: "" }))),
-    ),
+    // A finding has a whole line, since two may differ only in their last words.
+    field("Finding", drafted("finding", Object.assign(findingList, { required: true }))),
+    (scales.length > 1 || !scale) &&
+      h("label.row", h("span.quiet", "Scale"), drafted("scale", scaleList, { finding: "" })),
     field("Notes", drafted("notes", h("textarea", { rows: 2 }))),
     h(
       ".row",
@@ -182,9 +180,9 @@ export async function recordAsking(opinion) {
   try {
     await opinion.record();
   } catch (error) {
-    if (error.status !== 409) throw error;
-    await work.open(work.search.id);
-    if (isVerifying || opinion.isVerifying) throw error;
+    // A refusal may be news: of another's conclusion, a removal or the case's closing.
+    if (error.status) await work.open(work.search.id);
+    if (error.status !== 409 || isVerifying || opinion.isVerifying) throw error;
     const known = opinion.part.conclusions.map(({ number }) => number);
     ask({
       title: "Supersede another conclusion?",
@@ -203,6 +201,7 @@ export function recordButton(opinion, form, signal) {
   function refresh() {
     button.textContent = isBusy ? "Recording…" : recordLabel(opinion);
     const isDone = opinion.standing && !opinion.isChanged && !opinion.isVerifying;
+    form.inert = isBusy; // What was typed meanwhile would be neither recorded nor kept
     button.disabled = isBusy || work.search.closed || Boolean(isDone);
   }
   form.onsubmit = guarded(async (event) => {

@@ -112,8 +112,8 @@ export class Opinion {
   }
 
   set case(typed) {
-    if (typed !== this.case)
-      work.edit(work.search.parts[0], CASE, typed === work.search.case ? null : typed);
+    const [part, draft] = [work.search.parts[0], typed === work.search.case ? null : typed];
+    if (draft !== work.draft(part, CASE)) work.edit(part, CASE, draft);
   }
 
   /** The last name typed, unless that is of the examiner who is being verified. */

@@ -13,10 +13,9 @@ const keyOf = (part, name) => `${partPath(part)}/${name}`;
 
 class Work extends EventTarget {
   search = null;
-  /** Drafts that the server does not have yet: { path, name, value, revision, problem }. */
+  /** Drafts that the server does not have yet: { path, name, value, revision, unanswered, problem }. */
   #unsaved = new Map();
   #queue = Promise.resolve();
-  #sending = null;
   #timer = 0;
 
   /** One request at a time, so that no answer overtakes a later one. */
@@ -102,27 +101,24 @@ class Work extends EventTarget {
     if (!unsaved || unsaved.problem?.status === 409) return;
     const { value } = unsaved;
     try {
-      this.#sending = unsaved;
-      const saved = await (await send(unsaved)).json();
+      const answer = send(unsaved);
+      unsaved.unanswered = true;
+      const saved = await (await answer).json();
       const part = this.search.parts.find((each) => partPath(each) === unsaved.path);
       if (part) part.drafts = withDraft(part.drafts, saved);
-      Object.assign(unsaved, { revision: saved.revision, problem: null });
+      Object.assign(unsaved, { revision: saved.revision, unanswered: false, problem: null });
       if (unsaved.value === value) this.#unsaved.delete(key);
     } catch (error) {
-      unsaved.problem = error;
+      Object.assign(unsaved, { unanswered: !error.status, problem: error });
       if (error.status === 409) this.adopt(await get(`/searches/${this.search.id}`));
-    } finally {
-      this.#sending = null;
     }
     this.dispatchEvent(new Event("edit"));
   }
 
-  /** As the tab closes. A save that is on its way will have raised its draft's revision. */
+  /** As the tab closes, which cuts off any save that is on its way. */
   saveAtOnce() {
-    for (const unsaved of this.#unsaved.values()) {
-      const revision = unsaved.revision + Number(unsaved === this.#sending);
-      send({ ...unsaved, revision }, { keepalive: true }).catch(() => {});
-    }
+    for (const unsaved of this.#unsaved.values())
+      send(unsaved, { keepalive: true }).catch(() => {});
   }
 
   get hasFailedToSave() {
@@ -130,8 +126,8 @@ class Work extends EventTarget {
   }
 }
 
-const send = ({ path, name, revision, value }, options) =>
-  request("PUT", `/api${path}/drafts`, { name, revision, value }, options);
+const send = ({ path, name, revision, value, unanswered = false }, options) =>
+  request("PUT", `/api${path}/drafts?unanswered=${unanswered}`, { name, revision, value }, options);
 
 const withDraft = (drafts, saved) =>
   [...drafts.filter(({ name }) => name !== saved.name), saved].sort((a, b) =>

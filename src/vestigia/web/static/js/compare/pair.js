@@ -24,7 +24,7 @@ export async function openPair(written, candidate, mark, signal) {
   const { part } = written;
   if (part.probe_erased) throw new Error("the probe's image has been erased");
   if (!isEnrolled(part, candidate))
-    throw new Error(`${candidate.subject} has been removed from the gallery`);
+    throw new Error(`the candidate ${candidate.subject} has been removed from the gallery`);
   const path = candidatePath(part, candidate);
   const about = (what) => `${path}${what}?mark=${mark}`;
   const [pair] = await Promise.all([get(about("")), loadTiling()]);

@@ -153,7 +153,8 @@ export function pairPanes({ pair, path, mark, viewing, alignment, markings, isIn
   function styleOverlay() {
     const flag = () => poseOf(alignment.matrix).mirrored && mirroredFlag();
     fill(fixed[0].caption, "Probe", flag());
-    fill(fixed[2].caption, "Overlay", flag(), isInverted() && h("span.flag", "Inverted"));
+    const inverted = isInverted() && h("span.flag", "Inverted");
+    fill(fixed[2].caption, "Overlay", view.layout === "overlay" && flag(), inverted);
     over.element.style.filter = isTinted()
       ? ""
       : toneFilter({ ...viewing, inverted: isInverted() });
