@@ -3,116 +3,123 @@
 python -m benchmarks.shoeprint.wear [accuracy | speed]
 """
 
+import csv
 import functools
 import itertools
 import sys
 from collections import defaultdict
 
-import cv2
 import numpy as np
 
 import vestigia
 from benchmarks.common import data_folder, print_table, seconds
-from vestigia.samples.sample import Picture
+from vestigia.samples.inputs import collect_one
 from vestigia.shoeprint.wear import compare_wear
+from vestigia.shoeprint.wear.statements import RESIDUAL, SIZE_PERCENT
 from vestigia.shoeprint.wear_ranking import wear_probe, wear_score, wear_template
 
-SIDES, MODELS = {"L": "Left", "R": "Right"}, {"boots": "boots", "running": "running shoes"}
-# The figures were chosen on the first of these.
-TWINS = ("boots", "L"), ("boots", "R"), ("running", "L"), ("running", "R")
 PRINTS = 5
+FIGURES = "Size difference, %", "Residual agreement", "Ranking score"
+SAME_DAY, MONTHS, TWINS = "One shoe, one day", "One shoe, 1 to 5 months apart", "Twins"
 
 
-def path_of(name):
+def scan(name):
     return data_folder("scans") / "images" / f"{name}.jpg"
 
 
-@functools.cache
-def picture(name):
-    return Picture(cv2.imread(path_of(name), cv2.IMREAD_GRAYSCALE), 100)
+@functools.lru_cache(16)
+def picture(path):
+    return collect_one(path).load().picture
 
 
 @functools.cache
 def dense(probe, reference):
-    found = vestigia.compare(path_of(probe), path_of(reference), upright=True, mirror=False)
+    found = vestigia.compare(probe, reference, upright=True, mirror=False)
     return np.vstack([found.candidate.pose.matrix, (0, 0, 1)])
 
 
 def pose(probe, reference, pivot):
     """By way of one print, which takes fewer searches and gives a rougher start than `compare`."""
-    return (np.linalg.inv(dense(reference, pivot)) @ dense(probe, pivot))[:2]
+    back = np.eye(3) if reference == pivot else np.linalg.inv(dense(reference, pivot))
+    return (back @ dense(probe, pivot))[:2]
 
 
 @functools.cache
-def template(name):
-    return wear_template(picture(name))
+def template(path):
+    return wear_template(picture(path))
+
+
+def pairs():
+    """Each as its relation, its set, both prints, and the print by which they are posed."""
+    for model, side in itertools.product(("boots", "running"), "LR"):
+        paths = [scan(f"{model}-{pair}-{side}_{n + 1}") for pair in "ab" for n in range(PRINTS)]
+        for reference, probe in itertools.combinations(paths, 2):
+            relation = SAME_DAY if probe.stem[:-2] == reference.stem[:-2] else TWINS
+            yield relation, f"scans, {model}", probe, reference, paths[0]
+    for probe in sorted(scan("").parent.glob("[dp]*_[2-9].jpg")):
+        first = scan(probe.stem[:-1] + "1")
+        yield SAME_DAY, "scans, other models", probe, first, first
+    with (data_folder("wear") / "pairs.csv").open(encoding="utf-8") as sheet:
+        for row in csv.DictReader(sheet):
+            probe, reference = (data_folder("wear") / row[column] for column in "ab")
+            relation = SAME_DAY if probe.stem[:-1] == reference.stem[:-1] else MONTHS
+            if row["same_shoe"] == "yes":
+                yield relation, "wear", probe, reference, reference
+            else:
+                sizes = "of one size" if "nonmated" in probe.stem else "of two sizes"
+                yield TWINS, f"wear, {sizes}", probe, reference, reference
 
 
 def measured(probe, reference, matrix):
     compared = compare_wear(picture(probe), picture(reference), matrix)
-    figures = compared.figures if compared else {}
-    size = figures.get("size_difference_percent")
-    return {
-        "size": None if size is None else abs(size),
-        "detail": figures.get("detail_agreement"),
-        "texture": figures.get("texture_agreement"),
-        "compact": wear_score(wear_probe(picture(probe)), template(reference), matrix),
-    }
+    ranking = wear_score(wear_probe(picture(probe)), template(reference), matrix)
+    figures = compared and (abs(compared.size_difference_percent), compared.residual_agreement)
+    return np.array([*(figures or (None, None)), ranking], float)
 
 
-def spans(results):
-    """The range of each figure, and how often it could not be measured."""
-    for name in results[0]:
-        values = [each[name] for each in results if each[name] is not None]
-        missing = f" ({len(results) - len(values)} none)" if len(values) < len(results) else ""
-        yield f"{min(values):z.2f} to {max(values):z.2f}{missing}" if values else "`None`"
+def span(values):
+    known = values[np.isfinite(values)]
+    missing = f" ({len(values) - len(known)} none)" if len(known) < len(values) else ""
+    return " to ".join(dict.fromkeys(f"{v:z.2f}" for v in (known.min(), known.max()))) + missing
 
 
 def accuracy():
-    right = probes = 0
-    for model, side in TWINS:
-        names = [f"{model}-{pair}-{side}_{n + 1}" for pair in "ab" for n in range(PRINTS)]
-        results = defaultdict(list)
-        for reference, probe in itertools.combinations(names, 2):
-            matrix = pose(probe, reference, names[0])
-            results[probe[:-2] == reference[:-2]].append(measured(probe, reference, matrix))
-        for same, label in (True, "same shoe"), (False, "twin"):
-            yield (
-                f"{SIDES[side]} {MODELS[model]}, {label}",
-                len(results[same]),
-                *spans(results[same]),
-            )
-        for probe in set(names) - set(names[::PRINTS]):
-            scores = {
-                each: wear_score(wear_probe(picture(probe)), template(each), dense(probe, each))
-                for each in names[::PRINTS]
-            }
-            right += max(scores, key=lambda each: scores[each] or 0)[:-2] == probe[:-2]
-            probes += 1
-    singles = sorted(path.stem for path in path_of("").parent.glob("[dp]*"))
-    pairs = [(name, name[:-1] + "1") for name in singles if name[-1] != "1"]
-    yield "Other models, same shoe", len(pairs), *spans([measured(*p, dense(*p)) for p in pairs])
-    firsts = [name for name in singles if name.endswith("L_1")] + ["boots-a-L_1", "running-a-L_1"]
-    pairs = list(itertools.combinations(firsts, 2))
-    yield "Different models", len(pairs), *spans([measured(*p, dense(*p)) for p in pairs])
-    print(f"\nThe compact score puts the right twin first for {right} of {probes} probes.")
+    groups, own, twins = defaultdict(list), defaultdict(list), defaultdict(list)
+    for relation, source, probe, reference, pivot in pairs():
+        figures = measured(probe, reference, pose(probe, reference, pivot))
+        groups[relation, source].append(figures)
+        for path in probe, reference:
+            (twins if relation == TWINS else own)[path].append(figures * (-1, 1, 1))
+    rows = [(*key, len(v), *map(span, np.transpose(v))) for key, v in sorted(groups.items())]
+    print_table(("Prints", "Set", "Pairs", *FIGURES), rows)
+    apart = [np.min(own[path], 0) > np.max(twins[path], 0) for path in own.keys() & twins.keys()]
+    counts = (f"{count} of {len(apart)}" for count in np.sum(apart, 0))
+    print_table(("", *FIGURES), [("Prints nearer to all their own than to any twin", *counts)])
+    stated = {
+        SAME_DAY: (SIZE_PERCENT["one shoe"], RESIDUAL["one day"]),
+        MONTHS: (SIZE_PERCENT["one shoe"], RESIDUAL["months apart"]),
+        TWINS: (SIZE_PERCENT["twins"], RESIDUAL["twins"]),
+    }
+    for (relation, source), figures in groups.items():
+        for (low, high), values in zip(stated[relation], np.transpose(figures), strict=False):
+            if np.nanmin(values).round(2) < low or np.nanmax(values).round(2) > high:
+                print(f"\nwear/statements.py is outdated by: {relation}; {source}.")
 
 
 def timings():
-    names = "boots-a-L_5", "boots-a-L_1"
-    probe, reference = map(picture, names)
-    matrix, prepared, stored = dense(*names), wear_probe(probe), wear_template(reference)
-    scan = cv2.imread(next(data_folder("scans").glob("as-scanned/*")), cv2.IMREAD_GRAYSCALE)
-    scan = Picture(scan, 300)
+    paths = scan("boots-a-L_5"), scan("boots-a-L_1")
+    probe, reference = map(picture, paths)
+    matrix, prepared, stored = dense(*paths), wear_probe(probe), wear_template(reference)
+    fine = picture(next(data_folder("scans").glob("as-scanned/*")))
     jobs = {
-        "compare_wear, 100 ppi": lambda: compare_wear(probe, reference, matrix),
-        "compare_wear, 300 ppi": lambda: compare_wear(scan, scan, np.eye(3)),
+        "Figures, 100 ppi": lambda: compare_wear(probe, reference, matrix).figures,
+        "Figures, 300 ppi": lambda: compare_wear(fine, fine, np.eye(3)).figures,
         "wear_template": lambda: wear_template(reference),
         "wear_score": lambda: wear_score(prepared, stored, matrix),
     }
     for name, job in jobs.items():
         yield name, f"{1000 * seconds(job, 5):.0f}"
-    firsts = (template(path.stem) for path in path_of("").parent.glob("*_1.jpg"))
+    firsts = map(template, scan("").parent.glob("*_1.jpg"))
     sizes = [sum(array.nbytes for array in each.values()) for each in firsts]
     print(f"\nTemplates take {min(sizes)} to {max(sizes)} bytes.")
 
@@ -120,7 +127,6 @@ def timings():
 if __name__ == "__main__":
     modes = sys.argv[1:] or ["accuracy", "speed"]
     if "accuracy" in modes:
-        header = "Prints", "Pairs", "Size difference, %", "Detail", "Texture", "Compact score"
-        print_table(header, accuracy())
+        accuracy()
     if "speed" in modes:
         print_table(("Call", "Median ms"), timings())

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from vestigia.method import Pose
-from vestigia.numerics.geometry import shift
+from vestigia.numerics.geometry import resizing, shift
 from vestigia.samples.sample import Picture, Sample
 
 # Sharp at the size that a page shows it, and small enough to embed by the dozen.
@@ -155,7 +155,7 @@ class Aligned:
 
 def align(probe: Picture, reference: Picture, pose: Pose, longest: int = DISPLAY_PX) -> Aligned:
     shown = reduced(reference.pixels, longest)
-    matrix = _resizing(reference.pixels, shown) @ np.array([*pose.matrix, (0, 0, 1)])
+    matrix = resizing(reference.pixels.shape, shown.shape) @ np.array([*pose.matrix, (0, 0, 1)])
     return Aligned(*placed(probe, matrix, shown.shape[::-1]), shown)
 
 
@@ -167,11 +167,6 @@ def placed(
     longest = max(1, round(max(picture.pixels.shape) * np.sqrt(abs(np.linalg.det(matrix)))))
     small = reduced(picture.pixels, longest)
     usable = np.ones_like(small) if picture.mask is None else picture.mask.view(np.uint8)
-    matrix = (matrix @ _resizing(small, picture.pixels))[:2]
+    matrix = (matrix @ resizing(small.shape, picture.pixels.shape))[:2]
     covered = cv2.warpAffine(reduced(usable, longest), matrix, size, flags=cv2.INTER_NEAREST) > 0
     return cv2.warpAffine(small, matrix, size, borderMode=cv2.BORDER_REPLICATE), covered
-
-
-def _resizing(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    down, across = np.divide(after.shape, before.shape)
-    return shift(-0.5, -0.5) @ np.diag([across, down, 1]) @ shift(0.5, 0.5)

@@ -5,9 +5,11 @@ import cv2
 import numpy as np
 import pytest
 
+from vestigia import compare
 from vestigia.numerics.geometry import shift, similarity
 from vestigia.samples.sample import Picture
 from vestigia.shoeprint.wear import compare_wear
+from vestigia.shoeprint.wear.statements import WELL_ABOVE_TWINS, in_words
 from vestigia.shoeprint.wear_ranking import wear_probe, wear_score, wear_template
 from vestigia.synthetic.soles import draw_sole, noise
 
@@ -57,8 +59,7 @@ def scored(probe, matrix, pattern=0):
 def test_tells_a_bent_print_of_the_shoe_from_its_twin(pattern):
     own, twins = printed(shoe(pattern, 0), 7, bend_mm=1), printed(shoe(pattern, 1), -4)
     same, twin = compared(*own, pattern), compared(*twins, pattern)
-    assert same.detail_agreement > max(0.9, twin.detail_agreement)
-    assert same.texture_agreement > twin.texture_agreement + 0.3
+    assert same.residual_agreement > WELL_ABOVE_TWINS > twin.residual_agreement
     assert scored(*own, pattern) > scored(*twins, pattern)
 
 
@@ -76,7 +77,7 @@ def test_mirror_polarity_and_resolution_do_not_pass_for_differences():
     probe, matrix = printed(shoe(0, 0), 185, mirrored=True)
     pixels = cv2.resize(255 - probe.pixels, None, fx=2.5, fy=2.5, interpolation=cv2.INTER_CUBIC)
     result = compared(Picture(pixels, 2.5 * PPI), matrix @ similarity(zoom=0.4))
-    assert result.detail_agreement > 0.9
+    assert result.residual_agreement > WELL_ABOVE_TWINS
     assert abs(result.size_difference_percent) < 0.15
 
 
@@ -86,14 +87,14 @@ def test_size_needs_both_scales(probe_ppi, reference_ppi):
     pictures = replace(probe, ppi=probe_ppi), replace(reference(), ppi=reference_ppi)
     figures = compare_wear(*pictures, matrix).figures
     assert "size_difference_percent" not in figures
-    assert figures["detail_agreement"] > 0.9
+    assert figures["residual_agreement"] > WELL_ABOVE_TWINS
 
 
 def test_what_did_not_print_is_left_out():
     forefoot = shoe(0, 0).copy()
     forefoot[600:] = 0
     whole, part = compared(*printed(shoe(0, 0), 5)), compared(*printed(forefoot, 5))
-    assert part.detail_agreement > whole.detail_agreement - 0.03
+    assert part.residual_agreement > whole.residual_agreement - 0.05
     assert part.compared_area_cm2 < 0.7 * whole.compared_area_cm2
 
 
@@ -108,7 +109,7 @@ def test_masked_pixels_take_no_part(masked):
         pair[masked] = Picture(np.where(mask, pair[masked].pixels, cover), PPI, mask=mask)
         results.append(compare_wear(*pair, matrix).figures)
     assert results[0] == results[1]
-    assert results[0]["detail_agreement"] > 0.9
+    assert results[0]["residual_agreement"] > WELL_ABOVE_TWINS
 
 
 def test_the_picture_shows_a_cut_and_nothing_else():
@@ -118,6 +119,7 @@ def test_the_picture_shows_a_cut_and_nothing_else():
     red, _, blue = cv2.split(compared(*printed(cut, 5)).picture.astype(np.int16))
     assert 6 < np.sum(blue - red > 130) / PX_PER_MM**2 < 14
     assert not np.any(red - blue > 130)
+    assert np.argwhere(blue - red > 130).mean(axis=0) == pytest.approx(deepest[::-1], abs=1)
 
 
 def test_says_nothing_without_an_alignment():
@@ -143,5 +145,20 @@ def test_real_twins(data):
     )
     to_twin = np.array([[0.997, 0.088, -106.583], [-0.088, 0.997, 1.583]])
     same, other = compare_wear(probe, own, shift(8, 41)), compare_wear(probe, twin, to_twin)
-    assert same.texture_agreement > 0.3 > other.texture_agreement
+    assert same.residual_agreement > WELL_ABOVE_TWINS > other.residual_agreement
     assert abs(same.size_difference_percent) < 1 < abs(other.size_difference_percent)
+
+
+def test_real_twins_of_one_size_and_age_are_not_said_to_agree(data):
+    def said(pair):
+        paths = (data / f"wear/images/{pair}-2-{side}.jpg" for side in "qk")
+        parts = compare(*paths, upright=True, mirror=False).candidate.parts
+        assert parts.keys() == {
+            "size_difference_percent",
+            "residual_agreement",
+            "compared_area_cm2",
+        }
+        return " ".join(in_words(parts))
+
+    assert "well above the different shoes" in said("mated")
+    assert "too little to tell one shoe from two" in said("nonmated")

@@ -1,6 +1,7 @@
 """Affine maps of (x, y, 1), with y pointing down, and maps sampled between their vectors."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +16,12 @@ def similarity(angle_deg: float = 0, zoom: float = 1, mirrored: bool = False) ->
     cos, sin = zoom * math.cos(math.radians(angle_deg)), zoom * math.sin(math.radians(angle_deg))
     flip = -1 if mirrored else 1
     return np.array([[flip * cos, sin, 0], [-flip * sin, cos, 0], [0, 0, 1]])
+
+
+def resizing(before: Sequence[int], after: Sequence[int]) -> np.ndarray:
+    """From the pixels of a picture of one shape to those of the same picture in another."""
+    down, across = np.divide(after[:2], before[:2])
+    return shift(-0.5, -0.5) @ np.diag([across, down, 1]) @ shift(0.5, 0.5)
 
 
 def moved(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:

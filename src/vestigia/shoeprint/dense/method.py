@@ -27,6 +27,7 @@ from vestigia.shoeprint.preprocess.mark import Mark, read_marks
 from vestigia.shoeprint.screening import refuse_noise
 from vestigia.shoeprint.wear import compare_wear
 from vestigia.shoeprint.wear.registration import refined_pose
+from vestigia.shoeprint.wear.statements import in_words
 from vestigia.shoeprint.wear_ranking import wear_template
 from vestigia.templates import Arrays, Block, References
 
@@ -43,6 +44,7 @@ def _known(reference: Sample) -> Picture:
 
 class Dense(Method):
     version = 3
+    evidence_on_reference = True
     fit_limit = 256
     refit_growth = 2
     config = CONFIG
@@ -118,6 +120,9 @@ class Dense(Method):
     def measure(self, probe: Sample, reference: Sample, pose: Pose | None) -> Mapping[str, float]:
         worn = pose and compare_wear(probe.pictures[0], _known(reference), np.array(pose.matrix))
         return worn.figures if worn else {}
+
+    def interpret(self, figures: Mapping[str, float]) -> Sequence[str]:
+        return in_words(figures)
 
     def evidence(self, probe: Sample, reference: Sample, pose: Pose | None) -> Arrays:
         if pose is None:

@@ -37,7 +37,7 @@ def reranked(trial: Trial, fine: Matches, rows: np.ndarray) -> Scores:
     """One mark's scores for `rows`, to which `fine` belongs. The other references get zero."""
     references, config = trial.setting.references, trial.setting.config
     count, worn = len(references), None if trial.setting.options.exhaustive else config.worn
-    values, wear, matrices = np.zeros(count), np.full(count, np.nan), np.full((count, 2, 3), np.nan)
+    values, matrices = np.zeros(count), np.full((count, 2, 3), np.nan)
     matrices[rows] = fine.matrices[:, :2]
     pixels = second_opinions(fine, rows, references, config)
     values[rows] = config.network_weight * fine.scores + config.edge_weight * pixels
@@ -45,8 +45,6 @@ def reranked(trial: Trial, fine: Matches, rows: np.ndarray) -> Scores:
     # Wear tells two shoes of one pattern apart.
     best = rows[np.argsort(-values[rows], kind="stable")]
     clear = best[values[best] > config.clear_score][:worn]
-    wear[clear] = wear_scores(
-        trial.mark.picture, [references[row] for row in clear], matrices[clear]
-    )
-    values += config.wear_weight * np.fmax(wear, 0)
-    return Scores(values, matrices, {"wear": wear}, close=np.isfinite(matrices[:, 0, 0]))
+    wear = wear_scores(trial.mark.picture, [references[row] for row in clear], matrices[clear])
+    values[clear] += config.wear_weight * np.fmax(wear, 0)
+    return Scores(values, matrices, close=np.isfinite(matrices[:, 0, 0]))

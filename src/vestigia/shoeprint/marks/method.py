@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vestigia.method import Inspection, Lead, Method, Pose, Scores, SearchOptions
-from vestigia.numerics.geometry import shift
+from vestigia.numerics.geometry import resizing, shift
 from vestigia.options import MIRROR
 from vestigia.samples.capture import is_reversed
 from vestigia.samples.sample import Sample
@@ -23,12 +23,14 @@ from vestigia.templates import Arrays, References
 # The model is fitted on vectors with this share of their mark's highest weight.
 LEAST_FITTED_WEIGHT = 0.3
 WHITE = (255, 255, 255)
+EVIDENCE_PX = 4096
 
 
 class Marks(Method):
     """By itself it scores each pair alone. A gallery of marks adds what their profiles know."""
 
     version = Dense.version
+    evidence_on_reference = True
     fit_limit = 64
     refit_growth = 4
     model_holds_samples = False  # A mean and a covariance of the network's channels
@@ -77,15 +79,25 @@ class Marks(Method):
         return Dense(self.model).refine(reference, probe, pose.inverse()).inverse()
 
     def measure(self, probe: Sample, reference: Sample, pose: Pose | None) -> Mapping[str, float]:
-        return Dense(self.model).measure(reference, probe, pose and pose.inverse())
+        figures = dict(Dense(self.model).measure(reference, probe, pose and pose.inverse()))
+        if (larger := figures.get("size_difference_percent")) is not None:
+            figures["size_difference_percent"] = -larger / (1 + larger / 100)
+        return figures
+
+    def interpret(self, figures: Mapping[str, float]) -> Sequence[str]:
+        return Dense(self.model).interpret(figures)
 
     def evidence(self, probe: Sample, reference: Sample, pose: Pose | None) -> Arrays:
-        shown = Dense(self.model).evidence(reference, probe, pose and pose.inverse())
-        own, size = probe.picture.pixels.shape, reference.picture.pixels.shape[::-1]
-        # A picture of the reference's size is taken to be in its frame, so none stays in another.
-        return {
-            caption: cv2.warpAffine(pixels, np.array(pose.matrix), size, borderValue=WHITE)
-            if pose and pixels.shape[:2] == own
-            else pixels
-            for caption, pixels in shown.items()
-        }
+        if pose is None:
+            return {}
+        shown = Dense(self.model).evidence(reference, probe, pose.inverse())
+        own, theirs = probe.picture.pixels.shape, reference.picture.pixels.shape
+        zoom = min(1, EVIDENCE_PX / max(theirs))
+        size = [max(1, round(zoom * side)) for side in theirs[::-1]]
+
+        def on_reference(pixels: np.ndarray) -> np.ndarray:
+            posed = np.array([*pose.matrix, (0, 0, 1)]) @ resizing(pixels.shape, own)
+            matrix = resizing(theirs, size[::-1]) @ posed
+            return cv2.warpAffine(pixels, matrix[:2], size, borderValue=WHITE)
+
+        return {caption: on_reference(pixels) for caption, pixels in shown.items()}
