@@ -1,31 +1,54 @@
 """The forms of CCA as scikit-learn estimators."""
 
-from collections.abc import Sequence
 from dataclasses import fields
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
 
 from vestigia.fusion.canonical import fit_views, held_out_correlations, mean_correlations
-from vestigia.fusion.checks import complete_views, is_view_list, split_views
+from vestigia.fusion.checks import complete_views, is_view_list
+from vestigia.fusion.conventions import ViewSizes, as_fitted, views_to_fit, views_to_transform
+from vestigia.fusion.projection import Projection
 from vestigia.fusion.solver import DEFAULT_C, Settings
 
 
-class _Canonical(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    _form: ClassVar[dict[str, Any]] = {}  # The solver's settings that are not parameters
-    view_sizes: Sequence[int] | None
+class _Projecting(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """The part of `transform` that gives one table, which `set_output` may make a data frame."""
+
+    projections_: list[Projection]
     summed: bool
+
+    def _scores(self, X: Any) -> list[np.ndarray | None]:
+        views = views_to_transform(self, X)
+        pairs = zip(self.projections_, views, strict=True)
+        return [None if view is None else project(view) for project, view in pairs]
+
+    def transform(self, X: Any) -> Any:
+        scores = self._scores(X)
+        present = [each for each in scores if each is not None]
+        return np.mean(present, axis=0) * len(scores) if self.summed else np.hstack(present)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.projections_[0].offset) * (1 if self.summed else len(self.projections_))
+
+
+class _Canonical(_Projecting, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    _form: ClassVar[dict[str, Any]] = {}  # The solver's settings that are not parameters
+    view_sizes: ViewSizes
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = self.view_sizes is not None  # Else it takes a list of views
+        return tags
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`X` is a list of (samples, columns) views, or one array split by `view_sizes`."""
         named = {f.name: getattr(self, f.name) for f in fields(Settings) if hasattr(self, f.name)}
         settings = Settings(**named, **self._form)
-        views = complete_views(X, self.view_sizes)
-        fitted = fit_views(views, settings)
-        self.view_sizes_ = tuple(view.shape[1] for view in views)
-        self.n_features_in_ = sum(self.view_sizes_)
+        fitted = fit_views(views_to_fit(self, X, self.view_sizes), settings)
         self.projections_ = fitted.projections
         self.training_correlations_ = self.correlations_ = fitted.correlations
         self.held_out_ = fitted.underdetermined
@@ -38,25 +61,22 @@ class _Canonical(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         """For each view, (columns, components) weights on its centred columns."""
         return [each.gains[:, None] * each.weights for each in self.projections_]
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Any, y: Any = None) -> Any:
         """A list for a list, in which a missing view is None; a stacked array for one.
 
         With `summed`, one (samples, components) array. A missing view then counts as the mean
-        of the others, which is what the fit has made it resemble.
+        of the others, which is what the fit has made it resemble. `y` is ignored, as in `fit`.
         """
-        check_is_fitted(self)
-        views = zip(self.projections_, split_views(X, self.view_sizes_), strict=True)
-        scores = [None if view is None else project(view) for project, view in views]
-        present = [each for each in scores if each is not None]
-        if self.summed:
-            return np.mean(present, axis=0) * len(scores)
-        return scores if is_view_list(X) else np.hstack(present)
+        return self._scores(X) if is_view_list(X) and not self.summed else super().transform(X)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        return self.fit(X).transform(X)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean correlation of the components on these samples."""
-        check_is_fitted(self)
-        views = zip(self.projections_, complete_views(X, self.view_sizes_), strict=True)
-        return float(mean_correlations([project(view) for project, view in views]).mean())
+        views = complete_views(as_fitted(self, X), self.view_sizes_)
+        pairs = zip(self.projections_, views, strict=True)
+        return float(mean_correlations([project(view) for project, view in pairs]).mean())
 
 
 class CCA(_Canonical):
@@ -69,7 +89,8 @@ class CCA(_Canonical):
         unless there are too few samples to determine the answer.
     scale : standardise each column first, for a view whose columns have different units.
     summed : make `transform` return the sum of the projected views.
-    view_sizes : the number of columns in each view, for a stacked array.
+    view_sizes : for a stacked array, the number of columns in each view, or the number of views
+        if they are equally wide.
 
     Attributes
     ----------
@@ -85,7 +106,7 @@ class CCA(_Canonical):
         shrinkage: float | str = "auto",
         scale: bool = False,
         summed: bool = False,
-        view_sizes: Sequence[int] | None = None,
+        view_sizes: ViewSizes = None,
     ) -> None:
         self.n_components, self.shrinkage, self.scale = n_components, shrinkage, scale
         self.summed, self.view_sizes = summed, view_sizes
@@ -108,7 +129,7 @@ class CauchyCCA(_Canonical):
         relative: bool = True,
         scale: bool = False,
         summed: bool = False,
-        view_sizes: Sequence[int] | None = None,
+        view_sizes: ViewSizes = None,
     ) -> None:
         self.n_components, self.c, self.relative = n_components, c, relative
         self.scale, self.summed, self.view_sizes = scale, summed, view_sizes
@@ -132,7 +153,7 @@ class OrthogonalCCA(_Canonical):
         relative: bool = True,
         scale: bool = False,
         summed: bool = False,
-        view_sizes: Sequence[int] | None = None,
+        view_sizes: ViewSizes = None,
     ) -> None:
         self.n_components, self.shrinkage, self.scale = n_components, shrinkage, scale
         self.cauchy, self.c, self.relative = cauchy, c, relative
@@ -164,7 +185,7 @@ class KernelCCA(_Canonical):
         relative: bool = True,
         scale: bool = False,
         summed: bool = False,
-        view_sizes: Sequence[int] | None = None,
+        view_sizes: ViewSizes = None,
     ) -> None:
         self.n_components, self.gamma, self.shrinkage = n_components, gamma, shrinkage
         self.cauchy, self.c, self.relative = cauchy, c, relative
