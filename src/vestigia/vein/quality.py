@@ -29,6 +29,8 @@ MIN_CLARITY = 0.2
 # Tread, gravel and cloth are rough without that. With this much grain, skin has at least this
 # breadth, and this much more for each doubling of the grain.
 SKIN_GRAIN, SKIN_BREADTH, BREADTH_PER_DOUBLING = 0.06, 0.8, 0.28
+# The ends of a range of greys are each this share of it. Skin has a quarter of its pixels there.
+END_SHARE, MAX_TWO_TONE_SHARE = 0.15, 0.75
 # A typical good frame reaches these; more does not help a match.
 GOOD_CONTRAST = 0.02
 GOOD_CLARITY = 0.8
@@ -44,6 +46,7 @@ class Quality:
     contrast: float  # Root mean square depth of vein-sized detail, as a share of brightness
     clarity: float  # That detail's share of the energy in it and everything finer
     breadth: float  # The depth of broader shading, against that detail's
+    two_tone_share: float  # Of the skin that lies at either end of its range of greys
 
     @property
     def grain(self) -> float:
@@ -63,6 +66,8 @@ class Quality:
             raise InputError(f"saturated: {self.saturated_share:.0%} of the skin is pure white")
         if self.contrast < MIN_CONTRAST or self.clarity < MIN_CLARITY:
             raise InputError("no hand found: nothing in the frame looks like veins")
+        if self.two_tone_share > MAX_TWO_TONE_SHARE:
+            raise InputError("no hand found: it is a flat shape, with none of the shading of skin")
         if self.breadth < SKIN_BREADTH + BREADTH_PER_DOUBLING * math.log2(self.grain / SKIN_GRAIN):
             raise InputError("no hand found: the surface is too rough for skin")
 
@@ -71,6 +76,13 @@ def entropy_bits(levels: np.ndarray) -> float:
     counts = np.bincount(levels)
     shares = counts[counts > 0] / len(levels)
     return float(shares @ np.log2(1 / shares))
+
+
+def _two_tone_share(levels: np.ndarray) -> float:
+    below = np.bincount(levels, minlength=256).cumsum() / len(levels)
+    darkest, lightest = below.searchsorted([0.01, 0.99])
+    end = int(END_SHARE * (lightest - darkest))
+    return float(1 - below[max(lightest - end - 1, 0)] + below[darkest + end])
 
 
 def assess(region: Region) -> Quality:
@@ -91,6 +103,7 @@ def assess(region: Region) -> Quality:
         math.sqrt(coarse),
         coarse / max(coarse + fine, 1e-12),
         math.sqrt(broad / max(coarse, 1e-12)),
+        _two_tone_share(levels),
     )
 
 
@@ -105,8 +118,9 @@ def circumstances(region: Region) -> Circumstances:
     quality, size = assess(region), (SHADING_CELLS,) * 2
     traits = {
         "framing": Trait(region.framing is Framing.CROPPED, 0.1),
-        "contrast": Trait(math.log(quality.contrast), 0.4),
-        "grain": Trait(math.log(quality.grain), 0.4),
+        # Some people's veins show three times as well as others'.
+        "contrast": Trait(math.log(quality.contrast), 0.9),
+        "grain": Trait(math.log(quality.grain / quality.contrast), 0.45),
         "shading": Trait(math.log(quality.breadth), 0.2),
     }
     shape = cv2.resize(region.pixels * region.valid, size, interpolation=cv2.INTER_AREA)
