@@ -21,6 +21,9 @@ Lead = Literal["strong", "weak", "none"]
 
 # A model has an array of this name if it was fitted on simulated samples, for use with no gallery.
 SIMULATED = "simulated"
+# What a score rests on where there is only one way to compare; and how a basis speaks of a picture
+# whose view was not given. See `Circumstances`.
+ONLY_BASIS, NO_VIEW = "", "an image with no named view"
 
 
 @dataclass(frozen=True)

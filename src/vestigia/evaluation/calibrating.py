@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from vestigia.errors import VestigiaError
-from vestigia.evaluation.calibration import Calibration, SearchRule, basis_text
+from vestigia.evaluation.calibration import Calibration, SearchRule
 from vestigia.evaluation.envelope import fit_envelope
 from vestigia.evaluation.metrics import RULE_OF_THREE, trials_needed
 from vestigia.evaluation.strangers import as_strangers
@@ -20,7 +20,7 @@ from vestigia.evaluation.thresholds import Thresholds
 from vestigia.evaluation.trials import Probes, Trials, run_trials
 from vestigia.gallery.results import Progress
 from vestigia.gallery.search.snapshots import Snapshot
-from vestigia.method import SearchOptions
+from vestigia.method import NO_VIEW, ONLY_BASIS, SearchOptions
 from vestigia.options import POSES
 from vestigia.samples.source import SampleSource
 
@@ -63,7 +63,7 @@ class Calibrated:
         return self._figures(made.main_basis) | {
             "fmr": made.fmr,
             "fpir": made.fpir,
-            "bases": {basis_text(basis): self._figures(basis) for basis in made.by_basis if basis},
+            "bases": {basis: self._figures(basis) for basis in made.by_basis if basis},
             **{name: made.options.get(name, option.default) for name, option in POSES.items()},
             "options": dict(made.options),
             "failures": [asdict(failure) for failure in trials.failures],
@@ -93,7 +93,7 @@ def calibrate(
     at_most = sum(len(subjects) - (source.subject in subjects) for source in probes.sources)
     _check_support(fmr, at_most, len(subjects))
     trials = run_trials(searcher, snapshot.source, probes, options, progress).without_repeats()
-    ((main, count),) = _impostors_by_basis(trials).most_common(1) or [("", 0)]
+    ((main, count),) = _impostors_by_basis(trials).most_common(1) or [(ONLY_BASIS, 0)]
     _check_support(fmr, count, len(subjects), trials.notices)
     known = _with_fewer_views(trials, snapshot, options, progress)
     strangers = as_strangers(known, searcher, snapshot.fitted(), snapshot.source, options, progress)
@@ -103,7 +103,7 @@ def calibrate(
             by_basis[basis] = Thresholds.fit(known.table(basis), strangers.table(basis), fmr)
         else:
             trials.notices.append(
-                f"nothing will be decided on {basis_text(basis)}: that needs "
+                f"nothing will be decided on {basis or NO_VIEW}: that needs "
                 f"{trials_needed(fmr):,} impostor scores, and there are {count:,}"
             )
     usual = statistics.median_low(samples.values())

@@ -11,20 +11,16 @@ from vestigia.evaluation.thresholds import Thresholds
 from vestigia.gallery.results import Candidate, SearchResult
 from vestigia.gallery.search.searcher import Scored, Searcher
 from vestigia.gallery.search.snapshots import Snapshot
-from vestigia.method import Circumstances
+from vestigia.method import NO_VIEW, ONLY_BASIS, Circumstances
 from vestigia.options import Options, as_text
 
 OUTGROWN = "has gained more samples than the calibration can allow for; calibrate again"
+# The page knows such a note by this start.
+UNDECIDED = "No threshold applies: "
 UNCHECKED = (
     "This calibration is from an earlier release, and cannot tell whether a probe is like those "
     "it was made on; calibrate again."
 )
-# What a score rests on where a method has only one way to compare.
-ONLY_BASIS = ""
-
-
-def basis_text(basis: str) -> str:
-    return basis or "one image with no named view"
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,7 @@ class Calibration:
     @property
     def other_options_note(self) -> str:
         options = as_text(self.options)
-        return f"The calibrated threshold is not applied: it is for searches with {options}."
+        return f"{UNDECIDED}the calibration is for searches with {options}."
 
     def objection(self, probe: Circumstances) -> str | None:
         """Why nothing can be decided about a probe, whatever it is compared with."""
@@ -87,11 +83,11 @@ class Calibration:
     def uncalibrated(self, basis: str) -> str:
         if self.envelope is None:
             return "the calibration is from a release that pooled unlike scores; calibrate again"
+        remedy = "Name the view with --view, or calibrate" if NO_VIEW in basis else "Calibrate"
         return (
-            f"the score rests on {basis_text(basis)}, but the gallery was calibrated for "
-            f"{first_few(map(basis_text, self.by_basis), between='; for ')}. "
-            + ("Name the view with --view, or calibrate" if "no named" in basis else "Calibrate")
-            + " on probes like this one"
+            f"the score rests on {basis or NO_VIEW}, but the gallery was calibrated for "
+            f"{first_few((each or NO_VIEW for each in self.by_basis), between='; for ')}. "
+            f"{remedy} on probes like this one"
         )
 
     def notes(self, probe: Circumstances) -> tuple[str, ...]:
@@ -144,13 +140,13 @@ class SearchRule:
 
     def _why_not(self, basis: str, subject: str) -> str:
         if basis not in self.thresholds:
-            return f"No threshold applies where {self.calibration.uncalibrated(basis)}."
+            return f"{UNDECIDED}{self.calibration.uncalibrated(basis)}."
         if self.thresholds[basis] is None:
             return (
-                f"No threshold applies: the calibration has too few scores for a search of "
+                f"{UNDECIDED}the calibration has too few scores for a search of "
                 f"{len(self.samples):,} subjects; calibrate again, with more probes."
             )
-        return f"Subject {subject!r} {OUTGROWN}."
+        return f"{UNDECIDED}subject {subject!r} {OUTGROWN}."
 
     def judge(self, result: SearchResult, scored: Scored, searcher: Searcher) -> SearchResult:
         """With `passes` on each candidate, and a note on how to read that."""
@@ -158,7 +154,7 @@ class SearchRule:
         if probe.bases is not None:
             bases = dict(zip(searcher.subjects, searcher.bases_by_subject(scored), strict=True))
         if objection := self.calibration.objection(probe):
-            return replace(result, notes=(*result.notes, f"No threshold applies: {objection}."))
+            return replace(result, notes=(*result.notes, f"{UNDECIDED}{objection}."))
         notes = [*result.notes, *self.calibration.notes(probe)]
 
         def judged(candidate: Candidate) -> Candidate:

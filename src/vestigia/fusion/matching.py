@@ -13,7 +13,15 @@ import numpy as np
 from vestigia.errors import InputError
 from vestigia.fusion.screening import circumstances, screen
 from vestigia.fusion.thumbnails import shown, thumbnail
-from vestigia.method import Circumstances, Inspection, Method, Scores, SearchOptions
+from vestigia.method import (
+    NO_VIEW,
+    ONLY_BASIS,
+    Circumstances,
+    Inspection,
+    Method,
+    Scores,
+    SearchOptions,
+)
 from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays, References
 
@@ -179,13 +187,10 @@ def _basis(ways: Sequence[Pairing]) -> str | None:
         return None
     if len(ways) > 1:
         own, other = (sorted({way[0][side] for way in ways}) for side in (0, 1))
-        texts = (
-            _listed(names) if any(names) else "an image with no named view"
-            for names in (own, other)
-        )
+        texts = (_listed(names) if any(names) else NO_VIEW for names in (own, other))
         return "the best match of {} with {}".format(*texts)
     names = [repr(b) if a in (b, UNNAMED) else f"{a!r} against {b!r}" for a, b in ways[0] if b]
-    return f"the view{'s' * (len(names) > 1)} {' and '.join(names)}" if names else UNNAMED
+    return f"the view{'s' * (len(names) > 1)} {' and '.join(names)}" if names else ONLY_BASIS
 
 
 def _notes(way: Pairing, alternatives: int, reference: Sequence[str]) -> set[str]:

@@ -14,7 +14,7 @@ from vestigia.gallery.results import Candidate, Entry, MarkFit, Progress, Search
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
 from vestigia.gallery.search.reading import Reading, as_scored, reading_of
-from vestigia.method import Circumstances, Kind, Method, Pose, Scores, SearchOptions
+from vestigia.method import ONLY_BASIS, Circumstances, Kind, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
 from vestigia.registry import name_of
@@ -142,7 +142,7 @@ class Searcher:
     def bases_by_subject(self, scored: Scored) -> np.ndarray:
         """What the score of each subject's best sample rests on, in the order of `subjects`."""
         if scored.scores is None or (bases := scored.circumstances.bases) is None:
-            return np.full(len(self.subjects), "", object)
+            return np.full(len(self.subjects), ONLY_BASIS, object)
         rows, starts = self._grouping
         owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
         best = np.lexsort([-scored.scores.values[rows], owners])[starts[:-1]]

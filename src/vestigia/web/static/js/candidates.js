@@ -21,7 +21,7 @@ import { isSeveralMarks, overlaysOf, poseLines, probeMarks } from "./together.js
 import { toneFilter } from "./tone.js";
 import {
   counted,
-  inPageTerms,
+  noteBanners,
   ppi,
   scoreOf,
   shortened,
@@ -132,7 +132,7 @@ function ranking(search, part) {
     conditions.where.length > 0 &&
       h(".banner.caution", `Only references with ${conditions.where.join(" and ")} were searched.`),
     part.advice && h(`.banner.lead${LEAD_TONES[part.record.lead]}`, part.advice),
-    notes.length > 0 && h(".banner", inPageTerms(notes.join(" "))),
+    noteBanners(notes),
     h(
       ".cards",
       candidates.map((candidate) => card(part, candidate)),

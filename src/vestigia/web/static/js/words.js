@@ -12,11 +12,15 @@ export const when = (time) =>
   new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 // Where the library advises a command, the page has a control for it.
-const CONTROLS = { "'vestigia rebuild'": "Manage › Rebuild", "'vestigia link'": "Link scenes" };
+const CONTROLS = {
+  "'vestigia rebuild'": "Manage › Rebuild",
+  "'vestigia link'": "Link scenes",
+  "--view": "the photograph's View field",
+};
 
 export const inPageTerms = (text) =>
   text
-    .replace(/'vestigia \w+'/g, (command) => CONTROLS[command] ?? command)
+    .replace(/'vestigia \w+'|--view/g, (command) => CONTROLS[command] ?? command)
     .replace("use --each-mark", "pick it under Marks on the Photograph screen");
 
 export const sentence = (text) => inPageTerms(text).replace(/^./, (first) => first.toUpperCase());
@@ -76,3 +80,13 @@ export const scoreOf = ({ score, compared_closely }) =>
 export const thresholdFlag = ({ passes }) =>
   passes !== null &&
   h(passes ? "span.flag.good" : "span.flag", passes ? "Passes threshold" : "Below threshold");
+
+/** A search's notes. Those that say why a calibrated gallery decided nothing stand out. */
+export function noteBanners(notes) {
+  const refusals = notes.filter((note) => note.startsWith("No threshold applies"));
+  const others = notes.filter((note) => !refusals.includes(note));
+  return [
+    ...refusals.map((note) => h(".banner.caution", inPageTerms(note))),
+    others.length > 0 && h(".banner", inPageTerms(others.join(" "))),
+  ];
+}
