@@ -123,3 +123,25 @@ def test_calibrate_then_verify_and_search(cli, tmp_path):
     assert "No candidate passes" in cli("search", "g", stranger, "--report", "r.html").out
     assert "No candidate passes" in (tmp_path / "r.html").read_text(encoding="utf-8")
     assert cli("search", "g", own, "--json").lines[0]["candidates"][0]["passes"] is True
+
+
+def test_a_subject_that_failed_to_enrol_is_a_miss_and_no_stranger(cli, tmp_path):
+    for n in range(12, 16):
+        (tmp_path / "known" / f"s{n}.png").write_bytes(b"no image")
+        for take in (1, 2, 3):
+            toy.save(tmp_path / "probes" / f"s{n}" / f"{take}.png", n, take)
+    assert cli("enroll", "g", "known").status == 3
+    assert "no sample could be enrolled of s12" in cli("history", "g").out
+    (ours,) = cli("evaluate", "g", "probes", "--json", "--scores", "s.csv").lines
+    for line in (ours, *cli("evaluate", "s.csv", "--json").lines):
+        assert (line["subjects"], line["failed_to_enrol"], line["non_mated"]) == (12, 4, 0)
+        assert (line["cmc"][0], line["fte"], line["frr"], line["fpir"]) == (0.75, 0.25, 0.25, None)
+    cli("enroll", "g", toy.save(tmp_path / "known" / "s12.png", 12))
+    assert cli("evaluate", "g", "probes", "--json").lines[0]["failed_to_enrol"] == 3
+
+
+def test_strangers_that_all_failed_give_no_fpir(cli, tmp_path):
+    (tmp_path / "probes/stranger").mkdir()
+    (tmp_path / "probes/stranger/1.png").touch()
+    (line,) = cli("evaluate", "g", "probes", "--json").lines
+    assert (line["non_mated"], line["fpir"], "fpir" in line["intervals"]) == (1, None, False)

@@ -6,6 +6,7 @@ from vestigia.numerics.covariance import unit_length
 from vestigia.vein import dictionary, gabor
 from vestigia.vein.dictionary import PUBLISHED
 from vestigia.vein.sparse import block_energy
+from vestigia.vein.tikhonov import SPARSITIES, chosen_weights
 
 HANDS = [f"hand {n // 3}" for n in range(41)]
 
@@ -72,3 +73,22 @@ def test_the_cost_falls_at_every_step_as_the_dictionary_grows(seed):
     assert (np.diff(training.costs) < 0).all()
     assert 0 < training.costs[-1] < 0.5 * training.costs[0]
     assert np.array_equal(dictionary.train(features, HANDS, size=14).atoms, training.atoms)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tikhonovs_weights_are_the_strongest_that_keep_the_fit_within_the_noise(seed):
+    features, codes, _ = problem(seed)
+    atoms, scatter = dictionary.train(features, HANDS, 6).atoms, dictionary.scatter_matrix(HANDS)
+    fitted = features @ np.linalg.pinv(atoms) @ atoms
+    frames = [fitted[np.array(HANDS) == hand] for hand in set(HANDS)]
+    noise = sum(np.square(own - own.mean(0)).sum() for own in frames) * 41 / (41 - len(frames))
+
+    def misfit(weights):
+        best = dictionary.best_codes(features, codes, atoms, scatter, weights)
+        return np.square(fitted - best @ atoms).sum()
+
+    chosen = chosen_weights(features, HANDS, atoms)
+    stronger = dictionary.Weights(chosen.sparsity * SPARSITIES[1] / SPARSITIES[0], 0)
+    assert misfit(chosen) <= noise < misfit(stronger)
+    assert chosen.scatter < chosen.sparsity
+    assert chosen_weights(features[::3], HANDS[::3], atoms) is None
