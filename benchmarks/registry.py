@@ -46,8 +46,9 @@ class Benchmark:
 
 _ALL = [
     Benchmark("evaluation.peers", "BOB_BASE_PYTHON LIR_PYTHON"),
+    Benchmark("evaluation.refusals", quick="Hands"),
     Benchmark("evaluation.speed", quick="", real_data=False),
-    Benchmark("evaluation.threshold", quick="trail --splits 1"),
+    Benchmark("evaluation.threshold", quick="Hands --splits 1"),
     Benchmark("fusion.accuracy"),
     Benchmark("fusion.covariance", real_data=False),
     Benchmark("fusion.paper"),

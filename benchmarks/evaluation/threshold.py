@@ -1,98 +1,81 @@
-"""Does a threshold set for 1% FMR on half the subjects hold on the other half?
+"""Do thresholds that were set on half the people hold on the other half?
 
-    python -m benchmarks.evaluation.threshold [vein] [trail] [--splits N]
+    python -m benchmarks.evaluation.threshold [STUDY...] [--splits N]
 
-The first table enrols and calibrates one half. The other half's probes are then tried as strangers,
-and again against their own half, enrolled under the frozen model. The second table shows the luck
-of the split: it scores one gallery of everyone, and divides those scores many times.
+One half is enrolled and calibrated, for 1% FMR and 5% FPIR. The other half's probes are tried as
+strangers, and then verified against each other, once enrolled under the frozen model. Faces are
+tried with each set of views.
 """
 
 import argparse
 import tempfile
+from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.common import data_folder, print_table
+from benchmarks.common import print_table
+from benchmarks.evaluation.studies import STUDIES
 from vestigia import Gallery
-from vestigia.evaluation import cllr, threshold_at_fmr
-from vestigia.samples.inputs import collect
+from vestigia.evaluation.evaluating import evaluate
+from vestigia.evaluation.trials import Probes
+from vestigia.gallery.results import no_progress
+from vestigia.method import SearchOptions
 
-FMR = 0.01
-MANY_SPLITS = 200
-SETS = {
-    "vein": ("veins", "enroll.csv", "later-session.csv"),
-    "trail": ("walks", "enroll-5.csv", "probes.csv"),
+FMR, FPIR = 0.01, 0.05
+UNNAMED = ", unnamed view"
+VIEW_SETS = {
+    ", both views": lambda pictures: pictures,
+    ", first view": lambda pictures: pictures[:1],
+    ", second view": lambda pictures: pictures[1:],
+    UNNAMED: lambda pictures: (replace(pictures[0], view=None),),
 }
 
 
-def person(subject):
-    """Both of a person's hands go to the same half."""
-    return subject.rstrip("LR")
+def view_sets(study):
+    if study.kind != "fusion":
+        return {"": study.probes}
+    return {
+        name: [replace(probe, pictures=chosen(probe.pictures)) for probe in study.probes]
+        for name, chosen in VIEW_SETS.items()
+    }
 
 
-def first_half(subjects, seed):
-    people = np.random.default_rng(seed).permutation(sorted(set(map(person, subjects))))
-    chosen = set(people[: len(people) // 2])
-    return {subject for subject in subjects if person(subject) in chosen}
-
-
-def enrolled_afterwards(kind, references, probes, seed):
-    half = first_half({source.subject for source in references}, seed)
+def one_split(known, unknown):
+    """For each set of views: FMR and FPIR as strangers, then FMR and FRR once enrolled."""
+    tried = view_sets(unknown)
     with tempfile.TemporaryDirectory() as folder:
-        gallery = Gallery(folder, kind)
-        gallery.enroll([s for s in references if s.subject in half])
-        made = gallery.calibrate([s for s in probes if s.subject in half], fmr=FMR).calibration
-        others = [s for s in probes if s.subject not in half]
-        strangers = gallery.evaluate(others, exhaustive=True)
-        gallery.enroll(references)
-        gallery.remove(*half)
-        run = gallery.evaluate(others, exhaustive=True)
-    found = cllr(*map(made.likelihood, (run.table.genuine, run.table.impostor)))
-    rates = (f"{rate:.2%}" for rate in (strangers.point.fmr, run.point.fmr, run.point.fnmr))
-    return kind, seed, *rates, f"{made.cllr:.3f}", f"{found:.3f}"
+        gallery = Gallery(folder, known.kind)
+        gallery.enroll(known.references)
+        # Smaller sets of named views are calibrated unasked, but an unnamed view is not.
+        gallery.calibrate([*known.probes, *view_sets(known).get(UNNAMED, ())], fmr=FMR, fpir=FPIR)
+        strangers = {name: gallery.evaluate(own).point for name, own in tried.items()}
+        gallery.enroll(unknown.references)
+        whole = gallery.snapshot()
+        is_new = np.isin(list(whole.searcher.entries.subjects()), unknown.subjects)
+        newcomers = replace(whole, searcher=whole.searcher.only(np.flatnonzero(is_new)))
+        for name, own in tried.items():
+            probes = Probes.collect(own, None)
+            later = evaluate(newcomers, probes, SearchOptions(), no_progress).point
+            yield name, (strangers[name].fmr, strangers[name].fpir, later.fmr, later.frr)
 
 
-def many_splits(kind, references, probes):
-    with tempfile.TemporaryDirectory() as folder:
-        gallery = Gallery(folder, kind)
-        gallery.enroll(references)
-        table = gallery.evaluate(probes, exhaustive=True).table
-    fmrs = []
-    for seed in range(MANY_SPLITS):
-        half = list(first_half(table.subjects, seed))
-        probe_in = np.isin(table.probe_subjects, half)[table.rows]
-        subject_in = np.isin(table.subjects, half)[table.columns]
-        threshold = threshold_at_fmr(table.scores[table.is_impostor & probe_in & subject_in], FMR)
-        fmrs.append(np.mean(table.scores[table.is_impostor & ~probe_in & ~subject_in] >= threshold))
-    low, median, high = np.percentile(fmrs, [5, 50, 95])
-    within = np.mean([FMR / 2 <= fmr <= FMR * 2 for fmr in fmrs])
-    return kind, len(table.subjects), f"{median:.2%}", f"{low:.2%} to {high:.2%}", f"{within:.0%}"
-
-
-def study(kind):
-    name, *manifests = SETS[kind]
-    return kind, *(collect(data_folder(name) / file) for file in manifests)
+def rows(name, splits):
+    study, found = STUDIES[name](), defaultdict(list)
+    for seed in range(1, splits + 1):  # Settings were chosen on 0
+        for views, rates in one_split(*study.halves(seed)):
+            found[views].append(rates)
+    for views, rates in found.items():
+        columns = 100 * np.array(rates).T
+        yield name + views, *(f"{c.mean():.2f} ({c.min():.1f} to {c.max():.1f})" for c in columns)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("kinds", nargs="*", default=list(SETS))
-    parser.add_argument("--splits", type=int, default=3)
+    parser.add_argument("studies", nargs="*", default=list(STUDIES))
+    parser.add_argument("--splits", type=int, default=4)
     asked = parser.parse_args()
-    studies = [study(kind) for kind in asked.kinds]
     print_table(
-        [
-            "Kind",
-            "Split",
-            "FMR as strangers",
-            "FMR once enrolled",
-            "FNMR",
-            "Cllr claimed",
-            "Cllr found",
-        ],
-        (enrolled_afterwards(*each, seed) for each in studies for seed in range(asked.splits)),
-    )
-    print_table(
-        ["Kind", "Subjects", "Median FMR", "Middle 90% of splits", "Splits within 0.5% to 2%"],
-        (many_splits(*each) for each in studies),
+        ["Probes", "Strangers' FMR %", "Strangers' FPIR %", "Once enrolled: FMR %", "FRR %"],
+        (row for name in asked.studies for row in rows(name, asked.splits)),
     )

@@ -14,10 +14,16 @@ import numpy as np
 
 import vestigia
 from benchmarks.common import data_folder, print_table
+from vestigia.evaluation import ScoreTable, eer
+from vestigia.gallery.search.comparing import drawn_method
+from vestigia.method import SearchOptions
+from vestigia.registry import choose
 from vestigia.samples.inputs import collect
+from vestigia.templates import References
+from vestigia.trail.walk import SIDES
 
 FOLDER = data_folder("walks")
-DRAWN_PEOPLE, DRAWS = 26, 10
+DRAWN_PEOPLE, PLATE_PEOPLE, DRAWS = 26, 5, 10
 
 
 def rates(method, references, probes):
@@ -30,8 +36,8 @@ def rates(method, references, probes):
 
 def manifests(method):
     for walks in (1, 5):
-        rank_1, eer = rates(method, FOLDER / f"enroll-{walks}.csv", FOLDER / "probes.csv")
-        yield f"`{method}`", walks, f"{rank_1:.1f}", f"{eer:.2f}"
+        found = rates(method, FOLDER / f"enroll-{walks}.csv", FOLDER / "probes.csv")
+        yield f"`{method}`", walks, *map(format, found, (".1f", ".2f"))
 
 
 def drawn_people(method):
@@ -63,15 +69,54 @@ def other_plate(method, change=lambda sample: sample):
         yield rates(method, prints[turn::10], others)
 
 
+def single_prints(method):
+    """As on the other plate, but with walkers on whom nothing was chosen, five at a time."""
+    walks = [walk.load() for walk in collect(FOLDER / "probes.csv")]
+    people = sorted({walk.subject for walk in walks})[1::2]
+    for draw in range(DRAWS):
+        chosen = np.random.default_rng(draw).choice(people, PLATE_PEOPLE, replace=False)
+        prints = [
+            replace(walk, id=f"{walk.id}-{n}", pictures=(replace(picture, side=None),))
+            for walk in walks
+            for n, picture in enumerate(walk.pictures)
+            if walk.subject in chosen and picture.side == SIDES[draw % 2]
+        ]
+        enrolled = {each.subject: each for each in prints}
+        others = [each for each in prints if each is not enrolled[each.subject]]
+        yield rates(method, list(enrolled.values()), others)
+
+
+def without_a_gallery():
+    """`compare`, on pairs of one person's samples and of two people's."""
+    for name, manifest, step in (
+        ("Walks", FOLDER / "probes.csv", 5),
+        ("Other plate", data_folder("other-plate") / "prints.csv", 10),
+    ):
+        samples = [source.load() for source in collect(manifest)]
+        method = drawn_method(choose("trail"))
+        references = References([method.pack(list(map(method.extract, samples[::step])))])
+        probes = [each for n, each in enumerate(samples) if n % step in (1, 2)]
+        scores = [
+            method.score(method.prepare(p, SearchOptions()), references).values for p in probes
+        ]
+        table = ScoreTable.from_matrix(
+            scores, [p.subject for p in probes], [each.subject for each in samples[::step]]
+        )
+        both = table.impostor, table.genuine
+        spreads = (f"{each.mean():.1f} ± {each.std():.1f}" for each in both)
+        yield name, *spreads, f"{100 * eer(*both[::-1]):.1f}"
+
+
 def over_draws(method):
     for name, draws in (
         (f"{DRAWN_PEOPLE} walkers, one walk", drawn_people(method)),
+        (f"{PLATE_PEOPLE} walkers, one print", single_prints(method)),
         ("Other plate, one print", other_plate(method)),
         ("The same, midfoot erased", other_plate(method, without_midfoot)),
     ):
-        rank_1, eer = np.array(list(draws)).T
-        figures = f"{rank_1.mean():.1f}", f"{rank_1.min():.1f}", f"{eer.mean():.2f}"
-        yield f"`{method}`", name, *figures, f"{eer.max():.2f}"
+        rank_1, eers = np.array(list(draws)).T
+        figures = f"{rank_1.mean():.1f}", f"{rank_1.min():.1f}", f"{eers.mean():.2f}"
+        yield f"`{method}`", name, *figures, f"{eers.max():.2f}"
 
 
 if __name__ == "__main__":
@@ -84,3 +129,6 @@ if __name__ == "__main__":
     if not asked.quick:
         header = ["Method", "Enrolled", "Rank-1 %", "Worst draw", "EER %", "Worst draw"]
         print_table(header, (row for method in asked.methods for row in over_draws(method)))
+        print_table(
+            ["Bare feet", "Two people's score", "One person's", "EER %"], without_a_gallery()
+        )

@@ -38,8 +38,8 @@ def changed(inputs, change):
     ]
 
 
-def enrolled(folder, method="ridge", inputs=DATA / "enroll.csv"):
-    gallery = vestigia.Gallery(tempfile.mkdtemp(dir=folder), "vein", method)
+def enrolled(folder, method="ridge", inputs=DATA / "enroll.csv", **options):
+    gallery = vestigia.Gallery(tempfile.mkdtemp(dir=folder), "vein", method, options=options)
     if failures := gallery.enroll(inputs).failures:
         print(f"{method}: {len(failures)} failed to enrol")
     return gallery
@@ -61,35 +61,35 @@ def default(folder):
         ),
     )
 
-    def decisions(fmr):
-        gallery.calibrate(
-            sources("later-session", TUNING) + sources("same-session", TUNING), fmr=fmr
-        )
+    def decisions(fmr, fpir):
+        tuning = sources("later-session", TUNING) + sources("same-session", TUNING)
+        made = gallery.calibrate(tuning, fmr=fmr, fpir=fpir)
         known, unknown = gallery.evaluate(later), gallery.evaluate(DATA / "strangers.csv")
         return [
             f"{100 * fmr:g}",
-            f"{known.point.threshold:.3f}",
-            f"{round(known.point.frr * known.probes)} of {known.probes}",
+            f"{made.threshold:.3f}",
             f"{100 * known.point.fmr:.3f}",
             f"{100 * unknown.point.fmr:.3f}",
+            f"{100 * fpir:g}",
+            f"{made.search_threshold:.3f}",
             f"{round(unknown.point.fpir * unknown.probes)} of {unknown.probes}",
+            f"{round(known.point.fnir * known.probes)} of {known.probes}",
         ]
 
-    header = ["Asked FMR %", "Threshold", "False rejections", "FMR %", "Strangers' FMR %"]
-    print_table([*header, "Strangers passing as anyone"], map(decisions, (0.001, 0.0001)))
+    header = ["Asked FMR %", "Threshold", "FMR %", "Strangers' FMR %", "Asked FPIR %", "Threshold"]
+    print_table(
+        [*header, "Strangers passing as anyone", "Enrolled hands missed"],
+        (decisions(*asked) for asked in ((0.01, 0.05), (0.001, 0.01))),
+    )
 
 
 def extremes(table):
     return f"{table.genuine.min():.3f}", f"{table.impostor.max():.3f}"
 
 
-def variant(base, orientations, scale_count):
-    """Register the paper's method with another bank of wavelets, and return its name."""
-    name = f"{base.__name__}_{orientations}_{scale_count}"
-    scales = tuple(base.scales[0] + step for step in range(scale_count))
-    globals()[name] = type(name, (base,), {"orientations": orientations, "scales": scales})
-    KIND.methods[name] = f"{__name__}:{name}"
-    return name
+def with_scales(base, count):
+    scales = tuple(base.scales[0] + step for step in range(count))
+    return type(f"{base.__name__}{count}", (base,), {"scales": scales})
 
 
 def methods(folder):
@@ -108,12 +108,19 @@ def methods(folder):
     print_table(["Method", *header], map(measured, list(KIND.methods)))
     save_curves(runs, PLOT)
 
-    def bank(*settings):
-        names = (variant(base, *settings) for base in (Sparse, PublishedSparse))
-        return [*settings, *(r for n in names for r in rates(enrolled(folder, n).evaluate(later)))]
+    def both(scales=1, **options):
+        for base in (Sparse, PublishedSparse):
+            yield from rates(enrolled(folder, with_scales(base, scales), **options).evaluate(later))
 
     header = ["`sparse`: rank-1 %", "EER %", "`sparse-published`: rank-1 %", "EER %"]
-    print_table(["Orientations", "Scales", *header], (bank(o, s) for o in (4, 8) for s in (1, 2)))
+    banks = ((o, s, "published") for o in (4, 8) for s in (1, 2))
+    print_table(
+        ["Orientations", "Scales", "Weights", *header],
+        (
+            [o, s, w, *both(s, orientations=o, weights=w)]
+            for o, s, w in (*banks, (8, 1, "tikhonov"))
+        ),
+    )
 
 
 def turned(pixels, angle_deg):
