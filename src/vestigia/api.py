@@ -236,7 +236,7 @@ class Gallery(Collection):
     def _afresh(self) -> Self:
         """The same gallery, with nothing kept from earlier searches."""
         fresh = copy.copy(self)
-        fresh._open(self.path)
+        fresh.close()
         return fresh
 
     def calibrate(

@@ -81,7 +81,7 @@ def test_demo_can_be_repeated_but_never_overwrites_a_users_files(cli, tmp_path):
 
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "vestigia", "--help"]
-    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "cv2", "PIL", "scipy", "onnxruntime", "fastapi"}

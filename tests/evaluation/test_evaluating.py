@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from PIL import Image
 
@@ -61,9 +63,10 @@ def test_a_file_name_is_a_label_only_among_names_of_enrolled_subjects(cli, tmp_p
 def test_several_methods_share_a_table_and_a_page(cli, tmp_path):
     cli("enroll", "h", "known", "--kind", "toy", "--method", "plain")
     wrong = manifest(tmp_path / "m.csv", [("probes/s1/1.png", "s2"), ("probes/s4/1.png", "<b>x")])
-    cli("evaluate", "g", "probes", "--scores", "_$a$<i>.csv")
-    run = cli("evaluate", "g", "h", "_$a$<i>.csv", wrong, "--report", "r.html", "--scores", "s.csv")
-    assert run.out.split()[:3] == ["centred", "plain", "_$a$<i>"]
+    odd = "_$a$&i" if os.name == "nt" else "_$a$<i>"
+    cli("evaluate", "g", "probes", "--scores", f"{odd}.csv")
+    run = cli("evaluate", "g", "h", f"{odd}.csv", wrong, "--report", "r.html", "--scores", "s.csv")
+    assert run.out.split()[:3] == ["centred", "plain", odd]
     assert len(list(tmp_path.glob("s-*.csv"))) == 3
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert page.count("data:image/svg+xml") == 4

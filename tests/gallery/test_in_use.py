@@ -52,6 +52,24 @@ def test_another_vestigia_lets_go_so_that_a_removal_can_erase(gallery):
         assert not gallery.path.exists()
 
 
+def test_a_closed_gallery_holds_no_file_and_opens_again_when_used(gallery, tmp_path):
+    (result,) = gallery.search(toy.pixels(1))
+    mapped = gallery.store._mapped
+    assert mapped
+    gallery.close()
+    assert not mapped
+    gallery.path.rename(tmp_path / "moved").rename(gallery.path)
+    assert gallery.search(toy.pixels(1))[0].candidates[0].score == result.candidates[0].score
+
+
+def test_a_gallery_of_marks_lets_go_of_its_collection(unit):
+    soles, marks = unit
+    marks.link()
+    marks.search(next(marks.path.glob("originals/*")))
+    assert soles.remove(soles.list()[0].subject).erased
+    assert marks.link() and Gallery(marks.path).remove(marks.list()[0].subject).erased
+
+
 @pytest.fixture
 def stubborn_reader(gallery, monkeypatch):
     """Keeps the templates mapped until it is closed. Elsewhere than Windows, that is simulated."""

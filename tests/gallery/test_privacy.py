@@ -30,7 +30,8 @@ def test_remove_leaves_only_the_subjects_name_in_the_history(tmp_path):
     traces = [image.read_bytes(), searcher.references.array("vector", row).tobytes()]
     traces += [b"private-file", b"private-case", digest.encode(), b"private-edit"]
     assert all(trace in everything_in(gallery.path) for trace in traces)
-    gallery.remove("Doe")
+    del searcher  # On Windows, its maps would pin the files
+    assert gallery.remove("Doe").erased
     assert not any(trace in everything_in(gallery.path) for trace in traces)
     assert gallery.check()
 

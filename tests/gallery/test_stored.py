@@ -55,7 +55,8 @@ def casework(public_folder):
     a subject since removed. The figures below are those that release 0.2.0 gave.
     """
     crashes.format_1(gallery := Gallery(public_folder / "g"))
-    return gallery
+    yield gallery
+    gallery.close()
 
 
 def assert_whole(gallery):

@@ -1,6 +1,7 @@
 """Every verb that needs only the gallery itself. `vestigia.Gallery` adds decisions and casework."""
 
 import builtins
+import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -75,6 +76,11 @@ class Collection:
         self.path, self.store = path, Store(path)
         self.journal, self._snapshots = Journal(self.store), Snapshots(self.store)
         self._marks: MarkIndex | None = None
+
+    def close(self) -> None:
+        """Let go of its files, so that Windows can move or delete them. Any use reopens it."""
+        self._open(self.path)
+        gc.collect()  # Whatever still maps a file is in a cycle
 
     @property
     def marks(self) -> "MarkIndex | None":
