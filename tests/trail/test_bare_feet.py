@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import vestigia
+from vestigia.method import SearchOptions
 from vestigia.samples.inputs import collect
 from vestigia.synthetic.feet import draw_barefoot_walk
+from vestigia.templates import References
 from vestigia.trail import walk
 from vestigia.trail.fused import BARE_FEET, IN_DOUBT
 
@@ -31,6 +33,19 @@ def test_a_misjudged_side_costs_nothing_since_both_are_tried(gallery, monkeypatc
     told, withheld, misled = (result.candidates[0].score for result in results)
     assert withheld == pytest.approx(told) and told > misled
     assert [IN_DOUBT in result.notes for result in results] == [False, True, False]
+
+
+def test_the_likeness_of_walkers_whom_the_model_never_saw_is_allowed_for(gallery):
+    method = gallery.searcher().method
+    strangers = [method.prepare(draw_barefoot_walk(1, n), SearchOptions()) for n in range(8)]
+
+    def mean_score(people, **changes):
+        block = method.pack([method.extract(draw_barefoot_walk(0, n)) | changes for n in people])
+        return np.mean([method.score(each, References([block])).values for each in strangers])
+
+    later, unallowed = range(20, 28), {"likeness": np.zeros(1, "f4")}
+    assert (fitted := mean_score(PEOPLE)) == mean_score(PEOPLE, **unallowed)
+    assert abs(mean_score(later) - fitted) < mean_score(later, **unallowed) - fitted - 0.2
 
 
 def test_a_threshold_for_both_feet_is_not_applied_to_one(gallery):

@@ -22,7 +22,7 @@ from vestigia.trail.gait import Gait, caveats
 from vestigia.trail.habits import fit_habits, habits_of, log_likelihood_ratios
 from vestigia.trail.pressure import Field, field_log_ratios, fields
 from vestigia.trail.screening import fine_detail
-from vestigia.trail.views import Feet, View, distinctive, feet_of, standardised
+from vestigia.trail.views import Feet, View, feet_of, standardised
 from vestigia.trail.walk import SIDES, Walk
 
 RIGID = Alignment("rigid", cv2.MOTION_EUCLIDEAN)
@@ -61,6 +61,11 @@ HIGHEST_AGREEMENT = 0.95
 DOUBT_RATIO, DOUBT_SOFTNESS = 1.7, 0.2
 # Enough to rank by, where a small gallery has taught the other parts little.
 DOUBTED_WEIGHT = 0.05
+# The cohort's mean is not quite everyone's, and all who are outside it share that error. So their
+# cosines with each other are higher, by this much over one more than the cohort's people.
+NEWCOMER_LIKENESS = 0.6
+# Only a trail that is itself in the cohort comes this near to one of them.
+SAME_TRAIL_COSINE = 0.999
 # Of a sample whose prints are in doubt, this many more readings are tried.
 MOST_OTHER_READINGS = 7
 IN_DOUBT = "The side or direction of a print is in doubt, so both were tried."
@@ -74,7 +79,7 @@ BARE_FEET = (
 
 
 class Fused(TrailMethod):
-    version = 3
+    version = 4
     fit_limit = 300
 
     def describe_walks(self, walks: Sequence[Walk]) -> Arrays:
@@ -97,12 +102,13 @@ class Fused(TrailMethod):
             parts[view.name] = dict(
                 view.fit([each[view.name] for each in pictures], sides, subjects)
             )
-        cohorts = [(parts[view.name].pop("feet"), parts[view.name]["cohort"]) for view in VIEWS]
         model |= {f"{name}.{n}": a for name, part in parts.items() for n, a in part.items()}
         # As many as one walker may have in the cohort, but never most of it.
         trimmed = min(max(Counter(subjects).values()), len(subjects) // 2)
-        agreement = _usual_agreement(cohorts, subjects)
-        return model | {"agreement": np.array([agreement]), "trimmed": np.array([trimmed])}
+        agreement = _usual_agreement([parts[view.name]["cohort"] for view in VIEWS], subjects)
+        likeness = NEWCOMER_LIKENESS / (len(set(subjects)) + 1)
+        figures = {"agreement": agreement, "trimmed": trimmed, "newcomer likeness": likeness}
+        return model | {name: np.array([value]) for name, value in figures.items()}
 
     @cached_property
     def _models(self) -> dict[str, Arrays]:
@@ -132,7 +138,8 @@ class Fused(TrailMethod):
 
     def encode(self, features: Arrays) -> Arrays:
         own = self._as_probe(features)
-        return own | {v.name: distinctive(self._models[v.name], own[v.name]) for v in VIEWS}
+        is_newcomer = self._cohorts["tread"].cosines(own["tread"]).max() < SAME_TRAIL_COSINE
+        return own | {"likeness": (is_newcomer * self.model["newcomer likeness"]).astype("f4")}
 
     def prepare(self, sample: Sample, options: SearchOptions) -> Probe:
         walks = screened_walks(sample)
@@ -169,9 +176,10 @@ class Fused(TrailMethod):
         no_gait = np.isnan(loose)
         same_soles = np.where(no_gait, 1, self._belief_in_same_soles(cosines))
         trust = DOUBTED_WEIGHT + (1 - DOUBTED_WEIGHT) * same_soles
+        likeness = references.stack("likeness")[:, 0]
         evidence = {
-            name: trust * standardised(cosines[name], cohort.cosines(template[name]), trimmed)
-            for name, cohort in self._cohorts.items()
+            name: trust * standardised(own - likeness, cohort.cosines(template[name]), trimmed)
+            for (name, cohort), own in zip(self._cohorts.items(), cosines.values(), strict=True)
         }
         for name, share in (
             ("contact", same_soles),
@@ -194,15 +202,13 @@ def _pictures(model: Arrays, prints: np.ndarray) -> dict[str, np.ndarray]:
     return {view.name: view.pictures(registered[view.alignment]) for view in VIEWS}
 
 
-def _usual_agreement(
-    cohorts: Sequence[tuple[np.ndarray, np.ndarray]], subjects: Sequence[str]
-) -> float:
-    """From each view's trails, as probes and as references."""
+def _usual_agreement(cohorts: Sequence[np.ndarray], subjects: Sequence[str]) -> float:
+    """From each view's trails."""
     mates = np.triu(np.equal.outer(subjects, subjects), 1)
     if not mates.any():
         return ASSUMED_AGREEMENT
-    vectors = [[unit_length(each.reshape(len(each), -1)) for each in pair] for pair in cohorts]
-    cosines = np.mean([probes @ references.T for probes, references in vectors], axis=0)
+    vectors = [unit_length(each.reshape(len(each), -1)) for each in cohorts]
+    cosines = np.mean([each @ each.T for each in vectors], axis=0)
     agreement = np.average(
         [np.median(cosines[mates]), ASSUMED_AGREEMENT], weights=[mates.sum(), ASSUMED_PAIRS]
     )

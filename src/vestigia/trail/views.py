@@ -25,8 +25,6 @@ LEFT_RIGHT_SHARE, MISPLACEMENT_SHARE, RIDGE = 0.3, 0.25, 0.4
 LOAD_SHARE, LOAD_REGION_MM, LOAD_REPEATS = 0.2, 45, 10
 # How much of a walker's other foot is added to each: the two are nearly mirror images.
 OTHER_FOOT_SHARE = 0.3
-# The higher this is, the more a reference keeps of what it shares with the cohort's feet.
-SHARED_RIDGE = 2.0
 # A small cohort is filled out with this many imagined trails, with cosines of 0 and this spread.
 PRIOR_TRAILS, PRIOR_SPREAD = 10, 0.17
 
@@ -69,7 +67,7 @@ class View:
     def fit(
         self, pictures: Sequence[np.ndarray], sides: Sequence[np.ndarray], subjects: Sequence[str]
     ) -> Arrays:
-        """From each trail's `pictures`. `feet` is each trail's own, and no part of the model."""
+        """From each trail's `pictures`."""
         mean = np.mean([each.mean(axis=0) for each in pictures], axis=0)
         active = mean > ACTIVE_SHARE * mean.max() * (1 + 2 * self.edges)  # Edges have been rooted
         within = self._within_person(pictures, sides, subjects, active)
@@ -80,8 +78,7 @@ class View:
             "whitening": whitening(within).astype(np.float32),
         }
         feet = np.array([feet_of(model, *each) for each in zip(pictures, sides, strict=True)])
-        model["shared"] = _shared_axes(feet, subjects)
-        return model | {"cohort": distinctive(model, feet), "feet": feet}
+        return model | {"cohort": feet}
 
     def _within_person(
         self,
@@ -121,24 +118,6 @@ def feet_of(model: Arrays, pictures: np.ndarray, sides: np.ndarray) -> np.ndarra
     shares = sides == np.arange(2)[:, None]
     feet = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1) @ prints
     return ((feet + OTHER_FOOT_SHARE * feet[::-1]) * shares.any(axis=1)[:, None]).astype(np.float32)
-
-
-def _shared_axes(feet: np.ndarray, subjects: Sequence[str]) -> np.ndarray:
-    """A such that `foot @ A.T @ A` is a foot's ridge regression on the cohort's."""
-    owners = np.array(subjects)
-    people = np.concatenate([feet[owners == owner].sum(axis=0) for owner in np.unique(owners)])
-    people = unit_length(people[people.any(axis=1)])
-    gram = people @ people.T + SHARED_RIDGE * np.eye(len(people))
-    return (whitening(gram).T @ people).astype(np.float32)
-
-
-def distinctive(model: Arrays, feet: np.ndarray) -> np.ndarray:
-    """A reference's feet, with what other people's feet explain played down.
-
-    A reference that is itself in the cohort is only shortened by that, which a cosine ignores. So
-    people who were enrolled after the fit score as those before it do.
-    """
-    return feet - feet @ model["shared"].T @ model["shared"]
 
 
 @dataclass(frozen=True, eq=False)
