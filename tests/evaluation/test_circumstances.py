@@ -72,3 +72,10 @@ def test_an_envelope_holds_newcomers_and_no_outlier(seed):
     assert sum(bool(envelope.unusual(probe())) for _ in range(300)) <= 3
     assert envelope.unusual(probe(value=9)) == ["size"]
     assert envelope.unusual(probe(picture=usual.T)) == ["shape"]
+
+
+def test_the_same_pictures_calibrate_with_their_view_named_and_without(tmp_path):
+    gallery, probes = Gallery(tmp_path, "fusion", "cca"), [face(0, n, 1) for n in range(6)]
+    gallery.enroll([face(0, n, 0) for n in range(6)])
+    plain = [replace(each, pictures=(Picture(each.pictures[0].pixels),)) for each in probes]
+    assert len(gallery.calibrate([*probes, *plain], fmr=0.1).calibration.by_basis) == 4

@@ -84,9 +84,10 @@ class Trials:
         )
 
     def without_repeats(self) -> "Trials":
-        """A probe given twice is no more evidence than once."""
+        """A probe given twice and compared alike is no more evidence than once."""
         first: dict[object, Trial] = {}
-        repeats = [t for t in self.counted if first.setdefault(t.pixels or t, t) is not t]
+        keyed = ((t, (t.pixels or t, frozenset(t.bases))) for t in self.counted)
+        repeats = [trial for trial, key in keyed if first.setdefault(key, trial) is not trial]
         notices = _left_out("they repeat other probes", [trial.source.id for trial in repeats])
         return replace(self, counted=list(first.values()), notices=self.notices + notices)
 
