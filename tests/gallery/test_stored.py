@@ -6,10 +6,12 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from rigs import crashes, toy
 from vestigia import Cases, Gallery, VestigiaError
+from vestigia.method import Circumstances
 from vestigia.report.case import case_page
 
 STORED = Path(__file__).parent / "stored"
@@ -117,3 +119,13 @@ def test_a_read_only_gallery_in_format_1_opens_as_it_will_when_migrated(casework
 
     assert crashes.run_read_only(casework.path, as_a_reader) == crashes.FINISHED
     assert format_of(casework.path) == 1
+
+
+def test_a_format_1_threshold_is_not_applied_to_a_search_or_to_named_views(casework, monkeypatch):
+    probe = toy.sample(2, take=7)
+    (result,) = casework.search(probe, top=1)
+    assert result.candidates[0].passes is None and "calibrate again" in result.notes[0]
+    named = Circumstances(bases=np.array(["the view 'thermal'"] * 11))
+    monkeypatch.setattr(toy.Plain, "circumstances", lambda *_: named)
+    (verdict,) = casework.verify("s2", probe)
+    assert not verdict and "earlier release" in verdict.error

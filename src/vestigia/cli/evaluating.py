@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,11 +15,10 @@ from vestigia.errors import VestigiaError
 from vestigia.outputs import Output
 
 if TYPE_CHECKING:
-    from vestigia.evaluation import Evaluation, ScoreTable
+    from vestigia.evaluation import Evaluation
     from vestigia.evaluation.trials import Trials
 
 commands = typer.Typer()
-
 
 FUSED = "fused scores"
 
@@ -84,26 +82,28 @@ def evaluate(
 ) -> None:
     """Measure error rates on labelled probes, or from score files."""
     from vestigia.evaluation import cross_validate, read_score_lists, read_scores
+    from vestigia.evaluation.systems import fused_run, run_of_file
     from vestigia.samples.inputs import collect, with_view
 
-    chosen, lists = (
-        options.chosen(option, upright, no_mirror),
-        [p for p in (genuine, impostor) if p],
-    )
+    chosen, lists = options.chosen(option, upright, no_mirror), [*filter(None, [genuine, impostor])]
     if scores and not (paths or lists):
         paths, scores = [str(scores)], None
     _refuse(not (paths or lists), "name a gallery and labelled probes, or a score file")
     _refuse(len(lists) == 1, "--genuine and --impostor go together")
-    _refuse(bool(not folds and (kind or method)), "--kind and --method go with --folds")
-    _refuse(bool(folds and (fuse or lists or not paths)), "--folds takes labelled samples alone")
-    systems, inputs = _systems_and_inputs(paths) if paths and not folds else ([], paths or [])
-    names = ["all folds"] if folds else _names(systems) + ["lists"] * bool(lists)
+    systems: list[Path]
+    if folds:
+        is_mixed = bool(fuse or lists or any(map(_is_system, paths or [])))
+        _refuse(is_mixed, "--folds takes labelled samples alone, with --kind and --method")
+        systems, inputs, names = [], paths or [], ["all folds"]
+    else:
+        _refuse(bool(kind or method), "--kind and --method go with --folds")
+        systems, inputs = _systems_and_inputs(paths) if paths else ([], [])
+        names = _names(systems) + ["lists"] * bool(lists)
     read = [*systems, *map(Path, inputs), *lists, *filter(None, [threshold_from])]
-    page, score_files = (
-        report_at(report, read),
-        _score_files(scores, names + [FUSED] * fuse, report, read),
-    )
+    page = report_at(report, read)
+    score_files = _score_files(scores, names + [FUSED] * fuse, report, read)
     given = _given_threshold(threshold, threshold_from, fmr, distances)
+
     runs, galleries = {}, {}
     with output.progress_bars() as progress:
         if folds:
@@ -120,18 +120,20 @@ def evaluate(
             runs = {names[0]: made.pooled} | {run.name: run for run in made.folds}
         for name, path in zip(names, systems, strict=False):
             if path.is_file():
-                runs[name] = _from_file(read_scores(path), name, distances)
+                runs[name] = run_of_file(read_scores(path), name, distances)
             else:
                 galleries[name] = vestigia.Gallery(path, scheduler=scheduler)
                 runs[name] = galleries[name].evaluate(
                     inputs, ppi=ppi, view=view, exhaustive=exhaustive, progress=progress, **chosen
                 )
-    if genuine and impostor:
-        runs[names[-1]] = _from_file(read_score_lists(genuine, impostor), names[-1], distances)
+    if lists:
+        runs[names[-1]] = run_of_file(read_score_lists(*lists), names[-1], distances)
     if fuse:
-        runs[FUSED] = _fused(runs)
+        runs[FUSED] = fused_run(runs, FUSED)
     if given is not None:
         runs = {name: run.at_threshold(given) for name, run in runs.items()}
+
+    # The pooled run speaks for its folds.
     whole = {name: run for name, run in runs.items() if not folds or name in names}
     for name, run in whole.items():
         say_what_was_left_out(run, f"{name}: " if len(whole) > 1 else "")
@@ -149,44 +151,17 @@ def _refuse(is_wrong: bool, message: str) -> None:
         raise VestigiaError(message)
 
 
-def _from_file(table: "ScoreTable", name: str, distances: bool) -> "Evaluation":
-    from vestigia.evaluation import evaluate_scores
-
-    run = evaluate_scores(replace(table, scores=-table.scores) if distances else table, name)
-    if run.looks_reversed:
-        advice = "leave out --distances" if distances else "if they are distances, add --distances"
-        raise VestigiaError(
-            f"{name}: impostors come out closer than genuine pairs (EER {run.eer:.0%}); {advice}"
-        )
-    negated = ["the distances are negated, so that higher is closer, and so are the thresholds"]
-    return replace(run, notices=[*run.notices, *negated * distances])
-
-
 def _given_threshold(
     threshold: float | None, file: Path | None, fmr: float | None, distances: bool
 ) -> float | None:
-    from vestigia.evaluation import eer_threshold, read_scores, threshold_at_fmr
+    from vestigia.evaluation.systems import threshold_of_file
 
-    if file is None:
-        _refuse(fmr is not None, "--fmr goes with --threshold-from")
-        _refuse(not math.isfinite(threshold or 0), "--threshold is a finite number")
-        return threshold and (-threshold if distances else threshold)
-    _refuse(threshold is not None, "give --threshold or --threshold-from, not both")
-    table = _from_file(read_scores(file), str(file), distances).table
-    if fmr is None:
-        return eer_threshold(table.genuine, table.impostor)
-    return threshold_at_fmr(table.impostor, fmr)
-
-
-def _fused(runs: Mapping[str, "Evaluation"]) -> "Evaluation":
-    from vestigia.evaluation import evaluate_scores, fuse_scores
-
-    fused = fuse_scores([run.table for run in runs.values()])
-    run, rule = evaluate_scores(fused.table, FUSED), fused.rule
-    terms = zip(rule.weights, runs, rule.neutral, strict=True)
-    text = " ".join(f"{weight:+.4g} × ({name} {-zero:+.4g})" for weight, name, zero in terms)
-    formula = f"for new probes, log10 LR = {rule.intercept:.4g} {text}"
-    return replace(run, notices=[*fused.notices, *run.notices, formula])
+    if file:
+        _refuse(threshold is not None, "give --threshold or --threshold-from, not both")
+        return threshold_of_file(file, fmr, distances)
+    _refuse(fmr is not None, "--fmr goes with --threshold-from")
+    _refuse(not math.isfinite(threshold or 0), "--threshold is a finite number")
+    return -threshold if threshold and distances else threshold
 
 
 def _show(runs: Mapping[str, "Evaluation"], top: int, json: bool) -> None:
@@ -209,14 +184,18 @@ def _write(runs: Mapping[str, "Evaluation"], score_files: Mapping[str, Path]) ->
         output.say(f"Scores: {path}")
 
 
-def _systems_and_inputs(paths: Sequence[str]) -> tuple[list[Path], list[str]]:
-    """The galleries and score files, and the probes. The first path is never a probe."""
+def _is_system(written: str) -> bool:
     from vestigia.api import is_gallery
     from vestigia.evaluation.score_file import is_score_file
 
+    return is_gallery(Path(written)) or is_score_file(Path(written))
+
+
+def _systems_and_inputs(paths: Sequence[str]) -> tuple[list[Path], list[str]]:
+    """The galleries and score files, and the probes. The first path is never a probe."""
     systems, inputs = [Path(paths[0])], []
     for written in paths[1:]:
-        if is_gallery(Path(written)) or is_score_file(Path(written)):
+        if _is_system(written):
             systems.append(Path(written))
         else:
             inputs.append(written)
@@ -226,7 +205,10 @@ def _systems_and_inputs(paths: Sequence[str]) -> tuple[list[Path], list[str]]:
     if galleries and not inputs:
         raise VestigiaError(f"name labelled probes to evaluate {galleries[0]} with")
     if inputs and not galleries:
-        raise VestigiaError(f"{inputs[0]} is not a score file, and there is no gallery to search")
+        raise VestigiaError(
+            f"{inputs[0]} is not a score file, and there is no gallery to search; "
+            "bare lists of scores are given with --genuine and --impostor"
+        )
     return list(dict.fromkeys(systems)), inputs
 
 

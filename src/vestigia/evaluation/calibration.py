@@ -17,6 +17,10 @@ from vestigia.options import Options, as_text
 OUTGROWN = "has gained more samples than the calibration can allow for; calibrate again"
 # The page knows such a note by this start.
 UNDECIDED = "No threshold applies: "
+POOLED = (
+    "the calibration is from an earlier release, which had one threshold for any views or prints; "
+    "calibrate again"
+)
 UNCHECKED = (
     "This calibration is from an earlier release, and cannot tell whether a probe is like those "
     "it was made on; calibrate again."
@@ -82,7 +86,7 @@ class Calibration:
 
     def uncalibrated(self, basis: str) -> str:
         if self.envelope is None:
-            return "the calibration is from a release that pooled unlike scores; calibrate again"
+            return POOLED
         remedy = "Name the view with --view, or calibrate" if NO_VIEW in basis else "Calibrate"
         return (
             f"the score rests on {basis or NO_VIEW}, but the gallery was calibrated for "
