@@ -13,7 +13,7 @@ from PIL import Image
 from rigs import driver
 from vestigia import Gallery, registry
 from vestigia.casework.history import History
-from vestigia.synthetic import hands, marks
+from vestigia.synthetic import faces, hands, marks
 
 SOLES = [f"{number:05}" for number in range(40, 46)]
 HANDS = 10
@@ -163,8 +163,10 @@ def walks(folder, _files):
     _save(folder / "walk.png", drawn.probes[0].picture.pixels, drawn.probes[0].picture.ppi)
 
 
-@makes("people.csv", "people-probes.csv")
+@makes("people.csv", "people-probes.csv", "people-later.csv", "thermal.png")
 def people(folder, _files):
     drawn = registry.draw(registry.find_kind("fusion"), 0)
     _manifest(folder / "people.csv", drawn.references[:30])
     _manifest(folder / "people-probes.csv", drawn.probes[:1])
+    _manifest(folder / "people-later.csv", [faces.face(0, n, take=8) for n in range(10)])
+    _save(folder / "thermal.png", faces.face(0, 0, 9, ("thermal",)).picture.pixels)
