@@ -75,11 +75,13 @@ nav:
       - reference/filters.md
       - reference/recipes.md
       - reference/galleries.md
+      - reference/marks.md
       - reference/casework.md
       - reference/validate.md
       - reference/error-rates.md
   - Methods:
       - Shoe marks: methods/shoe-marks.md
+      - Unsolved scenes: methods/intelligence.md
       - The tread network: methods/network.md
       - Rulers: methods/rulers.md
       - Wear: methods/wear.md
@@ -88,6 +90,7 @@ nav:
       - Fusion: methods/fusion.md
   - Validation:
       - Shoe marks: validation/shoe-marks.md
+      - Unsolved scenes and leads: validation/intelligence.md
       - Trails: validation/trails.md
       - Hand veins: validation/veins.md
       - Fusion: validation/fusion.md

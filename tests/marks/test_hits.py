@@ -1,5 +1,10 @@
 import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+from signal import SIGTERM
 
+import numpy as np
 import pytest
 
 from rigs import scenes
@@ -7,6 +12,7 @@ from rigs.scenes import KNOWN, OTHER, UNKNOWN, shoe
 from vestigia import Gallery, VestigiaError
 from vestigia.gallery.marks import profiling
 from vestigia.gallery.storage.mark_tables import MarkTables
+from vestigia.shoeprint.marks.profile import PROFILE, Background, Profiles
 
 STANDING = [("depot", f"sole-{KNOWN}"), ("shop", f"sole-{KNOWN}")]
 CUSTODY = [("bank", "custody"), ("farm", "custody"), ("mill", "custody")]
@@ -39,6 +45,18 @@ def test_a_shoe_hits_although_the_collection_has_its_pattern(unit):
     soles, marks = unit
     assert soles.enroll(scenes.sample(scenes.sole(KNOWN)[1:], "twin")).hits == 2
     assert waiting(marks) == sorted([*STANDING, ("depot", "twin"), ("shop", "twin")])
+
+
+@pytest.mark.parametrize(
+    ("scores", "hits"),
+    [([5, 3.8, 2, 1.9], 2), ([9, 2.5, 1.5], 1), ([2.2, 2, 1.8, 1.6], 0), ([5], 1), ([1.5], 0)],
+)
+def test_every_shoe_that_stands_clear_of_the_rest_is_a_hit(scores, hits):
+    records, serials = np.zeros(1, PROFILE), np.arange(1, len(scores) + 1)
+    records["detail"], records["sums"], records["highest"] = 9, (1, 1, 1), 1
+    records["serials"][0, : len(scores)], records["scores"][0, : len(scores)] = serials, scores
+    profiles = Profiles(records, Background(None, {}, serials))
+    assert profiles.hits(0, list(map(str, serials))) == list(range(hits))
 
 
 def test_a_dismissed_hit_does_not_return(unit):
@@ -78,9 +96,34 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.parametrize("write", [0, 1, 4])
-@pytest.mark.parametrize("where", ["put_derived", "put_hits"])
-def test_a_killed_enrolment_loses_no_hit(unit, monkeypatch, where, write):
+KILLED_AT_THE_FIRST_MARK = """
+import os, signal, sys
+from rigs import scenes
+from vestigia import Gallery
+from vestigia.gallery.marks.profiling import STAGE
+
+def progress(stage, done, total):
+    if stage == STAGE:
+        os.kill(os.getpid(), signal.SIGTERM)
+
+Gallery(sys.argv[1]).enroll(scenes.shoe(scenes.UNKNOWN, "custody"), progress=progress)
+"""
+
+
+def test_a_process_that_is_killed_after_it_enrolled_a_shoe_loses_no_hit(unit):
+    soles, marks = unit
+    command = [sys.executable, "-c", KILLED_AT_THE_FIRST_MARK, soles.path]
+    assert abs(subprocess.run(command, cwd=Path(scenes.__file__).parents[1]).returncode) == SIGTERM
+    assert len(marks.marks.hits()) == len(STANDING)
+    assert waiting(soles) == sorted(STANDING + CUSTODY)
+    assert soles.check()
+    assert marks.check()
+
+
+@pytest.mark.parametrize(
+    ("where", "write"), [("put_derived", 0), ("put_derived", 4), ("put_hits", 0), ("put_hits", 4)]
+)
+def test_an_enrolment_that_dies_in_any_write_loses_no_hit(unit, monkeypatch, where, write):
     soles, marks = unit
     writes, put = iter(range(99)), getattr(MarkTables, where)
 

@@ -1,7 +1,9 @@
 """A gallery of marks: its collection, its profiles, and a shoe searched against it."""
 
+import gc
 import shutil
 import sqlite3
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +17,8 @@ from vestigia.numerics.geometry import moved
 from vestigia.samples.sample import Picture, Sample
 from vestigia.shoeprint.dense import cascade
 from vestigia.shoeprint.dense.method import Dense
+from vestigia.shoeprint.marks import linking, search
+from vestigia.shoeprint.marks.config import CONFIG
 from vestigia.synthetic.marks import PPI
 
 
@@ -113,7 +117,7 @@ def test_nothing_is_worked_out_twice_and_damage_is_worked_out_again(unit, monkey
         with sqlite3.connect(marks.path / "catalogue.sqlite") as connection:
             connection.execute(f"UPDATE derived SET checksum = 0 WHERE kind = '{damaged}'")
         connection.close()
-        assert profiles(marks) == before
+        assert profiles(Gallery(marks.path)) == before
         assert len(made) == count
 
 
@@ -154,10 +158,53 @@ def test_a_collection_that_has_gone_is_named_and_loses_no_mark(tmp_path):
     assert "is no longer at" in outcome.notices[0]
     with pytest.raises(VestigiaError, match="is no longer at"):
         marks.search(shoe(KNOWN))
+    assert "is no longer at" in marks.check().notices[0]
+    marks.edit("depot", rename="yard")
+    assert marks.export(tmp_path / "marks.zip").samples == 1
     assert marks.enroll([], references=soles.path).hits == 1
+    assert not marks.check().notices
     marks.delete()
-    assert "was not searched" in soles.enroll(shoe(1)).notices[-1]
-    assert not soles.enroll(shoe(2)).notices
+    assert not soles.enroll(shoe(1)).notices
+
+
+def test_marks_on_a_drive_that_is_offline_are_missed_until_they_are_back(tmp_path):
+    soles, drive = Gallery(tmp_path / "soles"), tmp_path / "drive"
+    soles.enroll(shoe(1))
+    Gallery(drive / "marks").enroll(scenes.mark("depot", KNOWN, 1), references=soles.path)
+    gc.collect()  # Windows moves no folder whose files are mapped
+    drive.rename(tmp_path / "away")
+    assert "was not searched" in soles.enroll(shoe(KNOWN)).notices[-1]
+    assert "was not searched" in soles.hits().notes[0]
+    (tmp_path / "away").rename(drive)
+    assert [hit.mark.subject for hit in soles.hits()] == ["depot"]
+    gc.collect()
+    shutil.rmtree(drive / "marks")
+    (drive / "other work").touch()
+    assert "was not searched" in soles.enroll(shoe(2)).notices[-1]
+    assert not soles.enroll(shoe(4)).notices
+
+
+def test_what_another_program_worked_out_is_read_and_a_backup_is_noticed(unit, monkeypatch):
+    soles, marks = unit
+    catalogue_file = marks.path / "catalogue.sqlite"
+    backup = catalogue_file.read_bytes()
+    marks.hits()
+    soles.enroll(shoe(OTHER))
+    with monkeypatch.context() as patch:
+        patch.delattr(profiling, "extended")
+        assert len(marks.hits()) == 3
+    catalogue_file.write_bytes(backup)
+    assert len(marks.hits()) == 3
+
+
+def test_the_shortlists_of_a_large_gallery_keep_the_true_marks(unit, monkeypatch):
+    _, marks = unit
+    searched = replace(CONFIG, shortlisted=3, swept=3, compared=3, compared_by_profile=0)
+    linked = {"link_shortlisted": 3, "link_swept": 2, "link_swept_by_profile": 0, "cohort_marks": 2}
+    monkeypatch.setattr(search, "CONFIG", searched)
+    monkeypatch.setattr(linking, "CONFIG", replace(CONFIG, **linked))
+    assert set(ranked(marks, UNKNOWN, top=3)) == {"bank", "farm", "mill"}
+    assert ["bank", "farm", "mill"] in [group.scenes for group in marks.link().groups]
 
 
 def test_wrong_requests_change_nothing(unit, tmp_path):

@@ -205,7 +205,7 @@ class Collection:
 
     def delete(self) -> None:
         """Erase the whole gallery, with its history. Other files in its folder stay."""
-        self.store.state()
+        partners.leave_collection(self.store)
         self._snapshots.forget()
         self.store.delete()
 
@@ -365,7 +365,9 @@ class Collection:
 
         `head` is that of the history's chain, as a report printed it. The chain must still hold it.
         """
-        return check(self.path, progress, head)
+        checked = check(self.path, progress, head)
+        lost = checked.samples and partners.lost_collection(Store(self.path, migrate=False))
+        return replace(checked, notices=(*checked.notices, lost)) if lost else checked
 
     def export(
         self, path: str | os.PathLike[str], *, where: Where = None, progress: Progress = no_progress

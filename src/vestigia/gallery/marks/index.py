@@ -11,7 +11,7 @@ import numpy as np
 from vestigia.errors import VestigiaError
 from vestigia.gallery.marks import partners
 from vestigia.gallery.marks.derived import Derived
-from vestigia.gallery.marks.linking import Neighbours, links
+from vestigia.gallery.marks.linking import Neighbours, Poses, links
 from vestigia.gallery.marks.profiling import Profiler
 from vestigia.gallery.marks.searcher import MarkSearcher
 from vestigia.gallery.marks.soles import soles_of
@@ -39,16 +39,14 @@ class MarkIndex:
         self._snapshots, self._store = snapshots, snapshots.store
         self._derived, self._lock = Derived(self._store), threading.RLock()
         self._theirs: Snapshots | None = None
+        self._poses: Poses = {}
         self.folder = self._store.folder
 
     def _collection(self) -> Snapshots | None:
         if (place := partners.named_collection(self._store)) is None:
             return None
         if (store := place.find(self.folder)) is None:
-            raise VestigiaError(
-                f"the reference collection of {self.folder} is no longer at {place.absolute}; put "
-                f"it back, or name its new place with 'vestigia rebuild {self.folder} --references'"
-            )
+            raise VestigiaError(partners.lost_collection(self._store))
         partners.check_collection(store)
         partners.watch(store, self._store)
         if self._theirs is None or self._theirs.store.folder != store.folder:
@@ -99,10 +97,6 @@ class MarkIndex:
         searcher = marks.searcher.only(np.flatnonzero(~is_solved))
         return replace(marks, searcher=searcher, notes=(*marks.notes, note))
 
-    def neighbours(self, progress: Progress = no_progress) -> Neighbours:
-        with self._lock:
-            return Neighbours.up_to_date(self._caught_up(progress)[0], self._derived, progress)
-
     def link(
         self, where: Sequence[ColumnTest], options: SearchOptions, top: int, progress: Progress
     ) -> Links:
@@ -120,7 +114,7 @@ class MarkIndex:
         if where:
             rows = np.flatnonzero(np.isin(marks.searcher.entries.ids, chosen.searcher.entries.ids))
             neighbours = neighbours.among(rows, top, progress)
-        return made_in(links(neighbours, collection, top), chosen, options)
+        return made_in(links(neighbours, collection, top, self._poses), chosen, options)
 
     def hits(self, id: str | None = None) -> list[tuple[StoredHit, Entry, Entry | None]]:
         """As stored, or just one. Each with its mark, and its shoe unless that has been removed."""
@@ -159,7 +153,7 @@ class MarkIndex:
 def watching(collection: Store) -> tuple[list[MarkIndex], list[str]]:
     """The galleries of marks that name a collection, and a notice for each that has gone."""
     stores, lost = partners.watchers(collection)
-    for place in lost:
+    for place in filter(partners.Place.is_given_up, lost):
         with suppress(catalogue.UnavailableError):
             partners.unwatch(collection, place)
     notices = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+from scipy import sparse
 
 from vestigia.gallery.marks.derived import Derived
 from vestigia.gallery.marks.profiling import in_batches, stamps_of
@@ -12,6 +13,7 @@ from vestigia.gallery.marks.searcher import MarkSearcher
 from vestigia.gallery.results import Progress
 from vestigia.gallery.search.linking import Group, Link, Links, Pattern
 from vestigia.gallery.search.snapshots import Snapshot
+from vestigia.method import Pose
 from vestigia.numerics.threads import parallel_map
 from vestigia.shoeprint.marks.config import CONFIG
 from vestigia.shoeprint.marks.linking import Linker, groups
@@ -19,8 +21,6 @@ from vestigia.shoeprint.marks.sweep import leaders
 
 STAGE = "Linking the marks"
 NEAREST = 24
-# A mark is linked again whenever the gallery has doubled, until its figures rest on this many.
-ENOUGH_MARKS = 256
 
 
 def neighbours_type(count: int) -> np.dtype:
@@ -37,6 +37,8 @@ def neighbours_type(count: int) -> np.dtype:
 
 
 NEIGHBOURS = neighbours_type(NEAREST)
+# By the stamps of two marks. One list is mostly the last one again.
+Poses = dict[tuple[int, int], Pose]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,7 @@ class Neighbours:
     """Those of every mark of a searcher."""
 
     def __init__(self, searcher: MarkSearcher, stamps: np.ndarray, records: np.ndarray) -> None:
-        self.searcher, self._stamps, self.records = searcher, stamps, records
+        self.searcher, self.stamps, self.records = searcher, stamps, records
         method, self._ids = searcher.method, searcher.entries.ids
         mirror = method.options["mirror"]
         self.linker = Linker(searcher.references, method.model, searcher.profiles, mirror)
@@ -78,14 +80,15 @@ class Neighbours:
         row_of = np.full(max(self._ids.max(), listed.max()) + 1, -1)
         row_of[self._ids] = np.arange(len(self._ids))
         rows = row_of[listed]
-        return np.where(self._stamps[rows] == self.records["stamps"], rows, -1)
+        return np.where(self.stamps[rows] == self.records["stamps"], rows, -1)
 
     def _outdated(self) -> np.ndarray:
         records, others = self.records, len(self._ids) - 1
         return np.flatnonzero(
-            (records["stamp"] != self._stamps)
+            (records["stamp"] != self.stamps)
             | (records["sole"] != self.searcher.profiles.records["serials"][:, 0])
-            | (2 * records["sums"][:, 0] < min(others, ENOUGH_MARKS))
+            # A mark is linked again whenever the gallery has doubled, until its cohort is whole.
+            | (2 * records["sums"][:, 0] < min(others, CONFIG.cohort_marks))
             | (2 * (self._rows() >= 0).sum(axis=1) < min(others, NEAREST))
         )
 
@@ -94,10 +97,10 @@ class Neighbours:
         sums[row] = fits.sums
         scores = self.linker.scores(np.full_like(fits.rows, row), fits.rows, fits.direct, sums)
         best, record = leaders(scores, NEAREST), np.zeros((), NEIGHBOURS)
-        record["stamp"], record["sums"] = self._stamps[row], fits.sums
+        record["stamp"], record["sums"] = self.stamps[row], fits.sums
         record["sole"] = self.searcher.profiles.records["serials"][row, 0]
         record["ids"][: len(best)] = self._ids[fits.rows[best]]
-        record["stamps"][: len(best)] = self._stamps[fits.rows[best]]
+        record["stamps"][: len(best)] = self.stamps[fits.rows[best]]
         record["direct"][: len(best)] = fits.direct[best]
         return record
 
@@ -105,18 +108,18 @@ class Neighbours:
         rows, count = self._rows(), len(self._ids)
         own, place = np.nonzero(rows >= 0)
         other = rows[own, place]
-        keys = np.minimum(own, other) * count + np.maximum(own, other)
-        keys, pair = np.unique(keys, return_inverse=True)
-        # Each of two marks may list the other.
-        direct = np.bincount(pair, self.records["direct"][own, place]) / np.bincount(pair)
-        a, b = np.divmod(keys, count)
+        ends = np.minimum(own, other), np.maximum(own, other)
+        # Each of two marks may list the other. The array adds the two up, and counts them as 1j.
+        listed = self.records["direct"][own, place] + 1j
+        summed = sparse.csr_array((listed, ends), (count, count)).tocoo()
+        a, b, direct = summed.row, summed.col, summed.data.real / summed.data.imag
         scores = self.linker.scores(a, b, direct, self.records["sums"])
         order = np.argsort(-scores)
         return Pairs(a[order], b[order], direct[order], scores[order])
 
     def among(self, rows: np.ndarray, top: int, progress: Progress) -> "Neighbours":
         """Of these rows alone. A mark whose list was crowded with others is linked again."""
-        part = Neighbours(self.searcher.only(rows), self._stamps[rows], self.records[rows])
+        part = Neighbours(self.searcher.only(rows), self.stamps[rows], self.records[rows])
         best, listed = part.pairs().scores[:top], self._rows()[rows]
         least = min(best[-1], CONFIG.group_score) if len(best) == top else -np.inf
         last = listed[:, -1], part.records["direct"][:, -1], self.records["sums"]
@@ -130,7 +133,7 @@ class Neighbours:
         return part
 
 
-def links(neighbours: Neighbours, collection: Snapshot | None, top: int) -> Links:
+def links(neighbours: Neighbours, collection: Snapshot | None, top: int, poses: Poses) -> Links:
     """Subjects that are grouped as one pattern are linked already, and count as one."""
     entries, linker, pairs = neighbours.searcher.entries, neighbours.linker, neighbours.pairs()
 
@@ -154,7 +157,9 @@ def links(neighbours: Neighbours, collection: Snapshot | None, top: int) -> Link
 
     def link(place: int) -> Link:
         a, b = sorted((int(pairs.a[place]), int(pairs.b[place])), key=lambda row: entries[row].key)
-        made = Link(entries[a], entries[b], float(pairs.scores[place]), linker.pose(a, b))
+        if (key := (neighbours.stamps[a], neighbours.stamps[b])) not in poses:
+            poses[key] = linker.pose(a, b)
+        made = Link(entries[a], entries[b], float(pairs.scores[place]), poses[key])
         group = group_of.get(a) if group_of.get(a) == group_of.get(b) else None
         return replace(made, group=group, pattern=pattern(np.array([a, b])))
 

@@ -49,6 +49,12 @@ class Place:
         near = Path(os.path.normpath(seen_from.resolve() / self.relative))
         return self._at(near) or self._beside(near) or self._at(Path(self.absolute))
 
+    def is_given_up(self) -> bool:
+        """For one that is not found. Where nothing at all is left, a drive may only be offline."""
+        with suppress(OSError):
+            return any(Path(self.absolute).parent.iterdir())
+        return False
+
     def _at(self, folder: Path) -> Store | None:
         """Looking changes no other gallery, whatever its format."""
         with suppress(VestigiaError, OSError):
@@ -75,6 +81,18 @@ def collection_folder(gallery: Store) -> str | None:
         return None
     found = place.find(gallery.folder)
     return showable(str(found.folder.resolve()) if found else place.absolute)
+
+
+def lost_collection(marks: Store) -> str | None:
+    """What to tell the user, if a gallery of marks cannot find its collection."""
+    place = named_collection(marks) if holds_marks(marks.state().settings) else None
+    if place is None or place.find(marks.folder):
+        return None
+    return (
+        f"the reference collection of {marks.folder} is no longer at {place.absolute}; put it "
+        f"back, or name its new place or another with "
+        f"'vestigia rebuild {marks.folder} --references SOLES'"
+    )
 
 
 def naming(collection: Store | None, marks: Store) -> dict[str, Any]:
@@ -110,20 +128,21 @@ def confirm(marks: Store, collection: Store | None) -> None:
 
 def watch(collection: Store, marks: Store) -> None:
     """Have enrolments in the collection search these marks. A read-only one takes none."""
-    place = json.dumps(asdict(Place.of(marks, collection.folder)))
+    place = Place.of(marks, collection.folder)
     with suppress(catalogue.UnavailableError):
-        with collection.reading() as tables:
-            if place in tables.marks.watchers():
-                return
-        with catalogue.transaction(collection.folder, write=True) as tables:
-            tables.marks.add_watcher(place)
+        if place not in _places(collection):
+            with catalogue.transaction(collection.folder, write=True) as tables:
+                tables.marks.add_watcher(json.dumps(asdict(place)))
+
+
+def _places(collection: Store) -> list[Place]:
+    with collection.reading() as tables:
+        return [Place(**json.loads(text)) for text in tables.marks.watchers()]
 
 
 def watchers(collection: Store) -> tuple[list[Store], list[Place]]:
     """The galleries of marks that still name this collection, and those that are not found."""
-    with collection.reading() as tables:
-        places = [Place(**json.loads(text)) for text in tables.marks.watchers()]
-    found = {place: place.find(collection.folder) for place in places}
+    found = {place: place.find(collection.folder) for place in _places(collection)}
     stores = {store.folder.resolve(): store for store in found.values() if store}
     ids = {place.id for place, store in found.items() if store}
     own = [store for store in stores.values() if _names(store, collection)]
@@ -134,6 +153,16 @@ def _names(marks: Store, collection: Store) -> bool:
     place = named_collection(marks) if holds_marks(marks.state().settings) else None
     named = place.find(marks.folder) if place else None
     return named is not None and named.folder.samefile(collection.folder)
+
+
+def leave_collection(marks: Store) -> None:
+    """Before the marks are deleted, so that the collection does not miss them."""
+    place = named_collection(marks)
+    if place and (collection := place.find(marks.folder)):
+        with suppress(catalogue.UnavailableError):
+            for watcher in _places(collection):
+                if watcher.absolute == str(marks.folder.resolve()):
+                    unwatch(collection, watcher)
 
 
 def unwatch(collection: Store, place: Place) -> None:

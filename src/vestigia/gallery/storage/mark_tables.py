@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from vestigia.gallery.storage.files import DamagedError
 from vestigia.gallery.storage.samples import AMONG
@@ -16,8 +17,8 @@ from vestigia.gallery.storage.schema import RESTORE, checksum, row_checksum
 TABLES = (
     # What can be worked out again: each mark's "profile" and "links", and as mark 0 the "ledger".
     """CREATE TABLE IF NOT EXISTS derived (
-        kind TEXT NOT NULL, mark INTEGER NOT NULL, value BLOB NOT NULL, checksum INTEGER NOT NULL,
-        PRIMARY KEY (kind, mark)) WITHOUT ROWID""",
+        written INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, mark INTEGER NOT NULL,
+        value BLOB NOT NULL, checksum INTEGER NOT NULL, UNIQUE (mark, kind))""",
     """CREATE TABLE IF NOT EXISTS hits (
         id TEXT PRIMARY KEY, mark INTEGER NOT NULL, stamp INTEGER NOT NULL,
         collection TEXT NOT NULL, shoe INTEGER NOT NULL, content TEXT NOT NULL,
@@ -27,6 +28,13 @@ TABLES = (
     # In a collection: where the galleries of marks that name it lie, as JSON.
     "CREATE TABLE IF NOT EXISTS watchers (place TEXT PRIMARY KEY)",
 )
+
+
+class DerivedRow(NamedTuple):
+    written: int  # It rises with every write
+    kind: str
+    mark: int
+    value: bytes
 
 
 @dataclass(frozen=True)
@@ -58,16 +66,20 @@ class MarkTables:
         for statement in TABLES:
             self._execute(statement)
 
-    def derived(self, kind: str) -> dict[int, bytes]:
-        """By mark. A damaged value is left out, and so is worked out again."""
-        rows = self._select("SELECT mark, value, checksum FROM derived WHERE kind = ?", kind)
-        return {n: v for n, v, own in rows if isinstance(v, bytes) and checksum(v) ^ n == own}
+    def derived(self, since: int = 0) -> list[DerivedRow]:
+        """In the order of writing. A damaged value is left out, and so is worked out again."""
+        rows = self._select("SELECT * FROM derived WHERE written >= ? ORDER BY written", since)
+        return [
+            DerivedRow(written, kind, mark, value)
+            for written, kind, mark, value, own in rows
+            if isinstance(value, bytes) and checksum(value) ^ mark == own
+        ]
 
     def put_derived(self, kind: str, values: Mapping[int, bytes]) -> None:
         """But for marks that were removed meanwhile."""
         self._make()
         self._connection.executemany(
-            "REPLACE INTO derived SELECT ?1, ?2, ?3, ?4 "
+            "REPLACE INTO derived SELECT NULL, ?1, ?2, ?3, ?4 "
             "WHERE ?2 = 0 OR EXISTS (SELECT 1 FROM samples WHERE id = ?2)",
             [(kind, mark, value, checksum(value) ^ mark) for mark, value in values.items()],
         )

@@ -17,9 +17,10 @@ class Config:
     # is seldom under `least_rival` in a large collection, so it is no less in a small one.
     rival_share: float = 0.7
     least_rival: float = 4
-    # How many marks have every part swept, and how many are then compared closely: by the sweep,
-    # and by what their profiles say of the references that are most like the shoe.
-    swept: int = 1200
+    # How many marks have one part swept, and every part. How many are then compared closely: by the
+    # sweep, and by what their profiles say of the references that are most like the shoe.
+    shortlisted: int = 2000
+    swept: int = 400
     compared: int = 48
     compared_by_profile: int = 16
     alike_references: int = 3
@@ -31,6 +32,7 @@ class Config:
     # A hit is one of at most so many shoes that lead all the rest by this, in fine scores.
     hit_margin: float = 0.6
     most_hits: int = 8
+    least_hit_share: float = 0.55  # Of the best shoe's score
     # Among many marks, a new shoe is tried on those whose sweep stands this many spreads clear.
     least_standing: float = 2
 
@@ -38,8 +40,11 @@ class Config:
     usual_link_mean: float = 0.12
     usual_link_spread: float = 0.055
     usual_link_marks: int = 16
-    # How many marks have every part swept for a link: by their likeliest part, and by profile.
-    link_swept: int = 200
+    # In a large gallery, they are measured on this many marks.
+    cohort_marks: int = 256
+    # For a link, how many marks have one part swept; and every part, by that one and by profile.
+    link_shortlisted: int = 500
+    link_swept: int = 100
     link_swept_by_profile: int = 32
     # How keenly profiles favour their best soles when two are compared.
     keenness: float = 1.5

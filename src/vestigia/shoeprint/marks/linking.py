@@ -9,7 +9,7 @@ from scipy import sparse
 
 from vestigia.method import Pose
 from vestigia.shoeprint.marks.config import CONFIG
-from vestigia.shoeprint.marks.profile import Profiles, leaning
+from vestigia.shoeprint.marks.profile import Profiles, fair_sample, leaning
 from vestigia.shoeprint.marks.search import as_reference, laid_on
 from vestigia.shoeprint.marks.sweep import Sweep, best_of, leaders
 from vestigia.shoeprint.marks.template import WAYS, StoredMark, ways
@@ -61,12 +61,14 @@ class Linker:
 
     def fits(self, mark: int) -> Fits:
         """With the marks that look most like it, and those whose profiles do."""
-        sweep, others = self._sweep(mark), np.delete(np.arange(len(self.marks)), mark)
-        rough = sweep.of_likeliest_parts()[others].astype(float)
-        agreement = (self._directions @ self._directions[[mark]].toarray()[0])[others]
-        best = leaders(rough, CONFIG.link_swept), leaders(agreement, CONFIG.link_swept_by_profile)
-        rows = others[np.union1d(*best)]
-        sums = np.array([len(rough), rough.sum(), rough @ rough])
+        sweep, cohort = self._sweep(mark), fair_sample(len(self.marks), CONFIG.cohort_marks)
+        others = np.setdiff1d(np.union1d(sweep.shortlist(CONFIG.link_shortlisted), cohort), mark)
+        rough = sweep.of_likeliest_parts(others).astype(float)
+        agreement = self._directions @ self._directions[[mark]].toarray()[0]
+        by_profile = np.setdiff1d(leaders(agreement, CONFIG.link_swept_by_profile + 1), mark)
+        rows = np.union1d(others[leaders(rough, CONFIG.link_swept)], by_profile)
+        fair = rough[np.isin(others, cohort)]
+        sums = np.array([len(fair), fair.sum(), fair @ fair])
         return Fits(rows, best_of(sweep.of_every_part(rows)), sums)
 
     def evidence(

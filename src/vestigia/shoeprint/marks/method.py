@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import cv2
 import numpy as np
 
+from vestigia.errors import InputError
 from vestigia.method import Inspection, Lead, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.geometry import resizing, shift
 from vestigia.options import MIRROR
@@ -16,6 +17,7 @@ from vestigia.shoeprint.dense.method import Dense
 from vestigia.shoeprint.dense.template import fit_whitening, render_sole
 from vestigia.shoeprint.marks.readings import every_reading
 from vestigia.shoeprint.marks.search import Shoe, close_fits, strong_score
+from vestigia.shoeprint.marks.sweep import gist
 from vestigia.shoeprint.marks.template import StoredMark, packed
 from vestigia.shoeprint.preprocess.mark import read_marks
 from vestigia.templates import Arrays, References
@@ -51,9 +53,11 @@ class Marks(Method):
 
     def encode(self, features: Arrays) -> Arrays:
         coarse = StoredMark(features).coarse_maps(self.model)
-        return {**features, "coarse": coarse, "likeliest": coarse[0]}
+        return {**features, "coarse": coarse, "likeliest": coarse[0], "gist": gist(coarse[0])}
 
     def prepare(self, sample: Sample, options: SearchOptions) -> Shoe:
+        if len(sample.pictures) > 1:
+            raise InputError("a gallery of marks is searched with one picture of a shoe at a time")
         sole = render_sole(sample.picture)
         (rows, columns), usable = sole.canvas.shape, sole.usable().astype(np.float32)
         matrix = shift((1 - columns) / 2, (1 - rows) / 2) @ sole.canvas.matrix

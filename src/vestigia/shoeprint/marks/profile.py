@@ -41,18 +41,27 @@ class Background:
     model: Arrays
     serials: np.ndarray  # Of each row. A reference gets a new one whenever its template changes.
 
+    @cached_property
+    def _row_by_serial(self) -> np.ndarray:
+        rows = np.full(self.serials.max() + 2, -1, np.int32)
+        rows[self.serials] = np.arange(len(self.serials))
+        return rows
+
     def rows_of(self, serials: np.ndarray) -> np.ndarray:
         """-1 for a reference that has gone."""
-        order = np.argsort(self.serials)
-        rows = order[np.searchsorted(self.serials, serials, sorter=order).clip(max=len(order) - 1)]
-        return np.where(self.serials[rows] == serials, rows, -1)
+        return self._row_by_serial.take(serials, mode="clip")
+
+
+def fair_sample(count: int, most: int) -> np.ndarray:
+    """Rising rows, evenly spread."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def profile_of(hypotheses: Sequence[Hypothesis], background: Background) -> np.ndarray:
     references, config = background.references, dense.CONFIG
     cohort = listed = shortlist(references, hypotheses, background.model, config.shortlisted)
     if len(listed) < len(references):  # A shortlist is no fair sample of wrong soles
-        cohort = np.linspace(0, len(references) - 1, CONFIG.cohort_soles).astype(int)
+        cohort = fair_sample(len(references), CONFIG.cohort_soles)
         listed = np.union1d(listed, cohort)
     blank = np.zeros((), PROFILE)
     blank["detail"], blank["entry"] = tread_detail(hypotheses), -np.inf
@@ -119,10 +128,6 @@ class Profiles:
         sums = self.records["sums"] - self.records["highest"][:, None] ** np.arange(3)
         return leaning(sums, CONFIG.usual_mean, CONFIG.usual_spread, CONFIG.usual_soles)
 
-    @property
-    def means(self) -> np.ndarray:
-        return self._moments[0]
-
     @cached_property
     def spreads(self) -> np.ndarray:
         return self._moments[1] / self.trust
@@ -131,6 +136,10 @@ class Profiles:
     def standings(self) -> np.ndarray:
         """The listed scores in spreads; -inf where there is none."""
         return np.where(self.rows >= 0, self.records["scores"] / self.spreads[:, None], -np.inf)
+
+    def beyond_chance(self, coarse_scores: np.ndarray, marks: np.ndarray) -> np.ndarray:
+        """By how many spreads a sole leads the usual wrong one, on each of these marks."""
+        return (coarse_scores - self._moments[0, marks]) / self.spreads[marks]
 
     def on_one_scale(self, fine_scores: np.ndarray) -> np.ndarray:
         """One sole's score on each mark. It falls where another sole explains the mark better."""
@@ -141,7 +150,8 @@ class Profiles:
     def hits(self, mark: int, owners: Sequence[str]) -> list[int]:
         """The places in `owners` of the shoes that stand clear of all the rest.
 
-        Those are the subjects of the mark's listed references. Shoes of one pattern lead together.
+        Those are the subjects of the mark's listed references. Shoes of one pattern lead together,
+        though a worn one, or another size, may trail a catalogue's print.
         """
         firsts = sorted(map(owners.index, set(owners)))
         floor = CONFIG.least_rival * self.spreads[mark]
@@ -149,5 +159,7 @@ class Profiles:
         scores = np.maximum(np.r_[listed[firsts], floor], floor)
         if self.records["serials"][mark].all():  # What follows a full list is unknown
             scores = scores[:-1]
-        clear = np.flatnonzero(-np.diff(scores)[: CONFIG.most_hits] >= CONFIG.hit_margin)
-        return firsts[: clear[0] + 1] if len(clear) and self.trust[mark] == 1 else []
+        is_near = scores[:-1] >= CONFIG.least_hit_share * scores[0]
+        is_clear = is_near & (-np.diff(scores) >= CONFIG.hit_margin)
+        clear = np.flatnonzero(is_clear[: CONFIG.most_hits])
+        return firsts[: clear[-1] + 1] if len(clear) and self.trust[mark] == 1 else []

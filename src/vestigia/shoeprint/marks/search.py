@@ -81,11 +81,14 @@ def search(shoe: Shoe, marks: References, model: Arrays, profiles: Profiles, wan
     # The marks whose profiles favour a reference like this shoe.
     named = _named_by_profiles(upright, profiles)
 
-    # The sweep: one part of every mark, then every part of the best.
-    rough = (sweep.of_likeliest_parts() - profiles.means) / profiles.spreads
+    # The sweep: one part of each mark with the shoe's kinds of tread, then every part of the best.
+    alike = sweep.shortlist(max(CONFIG.shortlisted, wanted))
+    first = profiles.beyond_chance(sweep.of_likeliest_parts(alike), alike)
+    rough = np.full(count, first.min() - 1)
+    rough[alike] = first
     listed = np.union1d(leaders(rough, max(CONFIG.swept, wanted)), named)
     swept = sweep.of_every_part(listed)
-    rough[listed] = (best_of(swept) - profiles.means[listed]) / profiles.spreads[listed]
+    rough[listed] = profiles.beyond_chance(best_of(swept), listed)
 
     # The fine pass, under the collection's model, so that a profile's scores compare with it.
     leading = leaders(rough[listed], max(CONFIG.compared, wanted))
@@ -113,8 +116,9 @@ def _named_by_profiles(upright: Hypothesis, profiles: Profiles) -> np.ndarray:
 
 def standing_out(shoe: Shoe, marks: References, model: Arrays, profiles: Profiles) -> np.ndarray:
     """Whether the shoe may earn a high place in each mark's profile."""
-    swept = best_of(shoe.sweep(marks, model).of_every_part(np.arange(len(marks))))
-    return (swept - profiles.means) / profiles.spreads >= CONFIG.least_standing
+    rows = np.arange(len(marks))
+    swept = best_of(shoe.sweep(marks, model).of_every_part(rows))
+    return profiles.beyond_chance(swept, rows) >= CONFIG.least_standing
 
 
 def strong_score(marks: int) -> float:
