@@ -45,6 +45,8 @@ class Benchmark:
 
 
 _ALL = [
+    Benchmark("casework.finding", real_data=False),
+    Benchmark("casework.large_scans", quick="grey", real_data=False),
     Benchmark("evaluation.peers", "BOB_BASE_PYTHON LIR_PYTHON"),
     Benchmark("evaluation.refusals", quick="Hands"),
     Benchmark("evaluation.speed", quick="", real_data=False),

@@ -86,8 +86,12 @@ def _row(past: PastSearch, listed: Listed, entry: Entry | None) -> list[Cell]:
 
 
 def _thumbnail(past: PastSearch, listed: Listed) -> Cell:
+    """One that was concluded on is likely in memory. The others must not crowd it out."""
     try:
-        sample = past.gallery.source(past.as_searched(listed)).load()
+        if listed.subject in past.standing:
+            sample = past.reference(listed)
+        else:
+            sample = past.gallery.source(past.as_searched(listed)).load()
     except VestigiaError:
         return [Text("Its file is missing or damaged", "error")]
     return Plate.of("", contact_sheet(sample, THUMBNAIL_PX))

@@ -1,0 +1,1 @@
+"""Cases and the comparison bench, at large sizes."""
