@@ -95,6 +95,7 @@ nav:
       - Hand veins: validation/veins.md
       - Fusion: validation/fusion.md
       - Thresholds: validation/decisions.md
+      - Casework: validation/casework.md
       - Galleries and speed: validation/galleries.md
       - Windows and installation: validation/windows.md
   - Developers:

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from vestigia import compare
+from vestigia.method import Pose
 from vestigia.numerics.geometry import shift, similarity
-from vestigia.samples.sample import Picture
+from vestigia.samples.sample import Picture, Sample
+from vestigia.shoeprint.marks.method import Marks
 from vestigia.shoeprint.wear import compare_wear
 from vestigia.shoeprint.wear.statements import WELL_ABOVE_TWINS, in_words
 from vestigia.shoeprint.wear_ranking import wear_probe, wear_score, wear_template
@@ -120,6 +122,20 @@ def test_the_picture_shows_a_cut_and_nothing_else():
     assert 6 < np.sum(blue - red > 130) / PX_PER_MM**2 < 14
     assert not np.any(red - blue > 130)
     assert np.argwhere(blue - red > 130).mean(axis=0) == pytest.approx(deepest[::-1], abs=1)
+
+
+def test_among_marks_the_shoe_is_the_probe_in_figures_and_picture():
+    cut = shoe(0, 0).copy()
+    _, _, _, deepest = cv2.minMaxLoc(cv2.blur(cut[:600], (17, 17)))
+    cv2.circle(cut, deepest, 2 * PX_PER_MM, 0, -1)
+    probe, matrix = printed(cut, 5, 1.02)
+    both = Sample((probe,), "shoe"), Sample((reference(),), "mark")
+    method = compare(*both, upright=True, mirror=False).searcher.method
+    marks = Marks(method.model)
+    pose = marks.refine(*both, Pose.from_matrix(matrix))
+    assert marks.measure(*both, pose)["size_difference_percent"] == pytest.approx(2, abs=0.15)
+    red, _, blue = cv2.split(marks.evidence(*both, pose)["Fine differences"].astype(np.int16))
+    assert np.argwhere(blue - red > 130).mean(axis=0) == pytest.approx(deepest[::-1], abs=6)
 
 
 def test_says_nothing_without_an_alignment():

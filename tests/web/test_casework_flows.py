@@ -192,6 +192,13 @@ def test_a_search_is_repeated_and_erased_in_its_own_case(user, gallery, searched
     user.sees("The image has been erased")
     assert gallery.reopen(concluded).source and not gallery.reopen(other).source
 
+    gallery.search(gallery.source(gallery.list()[1]), upright=True, record=True)  # As a link does
+    user.open("candidates", gallery.history()[-1].search)
+    user.press("Erase")
+    user.press("Erase")
+    user.sees("nothing was erased")
+    user.press("Cancel")
+
     user.open("compare", concluded, gallery.id, 2)
     user.choose("Finding", "Identification")
     gallery.remove(removed := gallery.reopen(concluded).listed(2).subject)

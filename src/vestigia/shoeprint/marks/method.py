@@ -102,6 +102,7 @@ class Marks(Method):
         def on_reference(pixels: np.ndarray) -> np.ndarray:
             posed = np.array([*pose.matrix, (0, 0, 1)]) @ resizing(pixels.shape, own)
             matrix = resizing(theirs, size[::-1]) @ posed
+            pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)  # Orange and blue change sides too
             return cv2.warpAffine(pixels, matrix[:2], size, borderValue=WHITE)
 
         return {caption: on_reference(pixels) for caption, pixels in shown.items()}

@@ -108,7 +108,9 @@ function recordedState(opinion) {
       isOpen && link("Disclose…", disclose),
     );
   return h(
-    isChanged ? ".banner.stack.tight" : ".banner.good.stack.tight",
+    isChanged || last.verifications.some(({ agrees }) => !agrees)
+      ? ".banner.stack.tight"
+      : ".banner.good.stack.tight",
     `${isChanged ? "On record" : "Recorded"}: ${signed(last)}`,
     last.verifications.map((second) =>
       h(
