@@ -41,17 +41,21 @@ class Recent(Generic[Value]):
                     self._values.pop(key, None)
                 mine.set_exception(error)
             if self.budget_bytes < math.inf:
-                self._keep_to_budget()
+                self._keep_to(self.budget_bytes, sparing=2)  # The pair on the bench
         return future.result()
 
-    def _keep_to_budget(self) -> None:
-        """The latest two large values stay whatever they weigh: they are the pair on the bench."""
+    def make_room(self) -> None:
+        """For a value that may be large, and takes several times its size to make."""
+        self._keep_to(self.budget_bytes / 2, sparing=1)
+
+    def _keep_to(self, budget_bytes: float, sparing: int) -> None:
+        """So many of the latest large values stay, whatever they weigh."""
         with self._lock:
             made = [(k, f.result()) for k, f in self._values.items() if f.done()]
             weights = {key: _bytes_of(value) for key, value in made}
-            spared = [key for key in weights if weights[key] > self.budget_bytes / 10][-2:]
+            spared = [key for key in weights if weights[key] > self.budget_bytes / 10][-sparing:]
             for key in [key for key in weights if key not in spared]:
-                if sum(weights.values()) > self.budget_bytes and weights[key]:
+                if sum(weights.values()) > budget_bytes and weights[key]:
                     del self._values[key], weights[key]
 
     def clear(self) -> None:

@@ -28,7 +28,7 @@ class Workspace:
         self.thumbnails: Recent[bytes] = Recent(RECENT_THUMBNAILS)
         self.images: Recent[Any] = Recent(RECENT_IMAGES, IMAGE_BYTES)
         unrecorded = scratch.with_name("unrecorded")
-        self.casework = Casework(self.shelf, laboratory, self.images.get, unrecorded)
+        self.casework = Casework(self.shelf, laboratory, self._remember, unrecorded)
         self.desk: dict[str, Any] = {}
 
     def start(
@@ -68,9 +68,16 @@ class Workspace:
 
     def photograph(self, digest: str, page: int) -> Decoded:
         path = self.file(digest)
-        return self.images.get(
+        return self._remember(
             ("photograph", digest, page), lambda: decode(path, page, in_colour=True)
         )
+
+    def _remember(self, key: Any, make: Callable[[], Any]) -> Any:
+        def decoded() -> Any:
+            self.images.make_room()
+            return make()
+
+        return self.images.get(key, decoded if key[0] in ("photograph", "sample") else make)
 
     def forget(self, digests: Iterable[str]) -> None:
         """Drop every copy and picture that this run holds of erased files."""
