@@ -64,7 +64,8 @@ def _show_intelligence(out: Path, quietly: bool) -> None:
     series = [scene.id for scene, sole in zip(drawn.probes, SERIES, strict=True) if sole == 0]
     output.say(
         f"Enrolled {output.counted(drawn.probes, 'simulated scene mark')} in {marks}, and then "
-        f"the custody shoe {drawn.references[0].id}, from which {', '.join(series)} were drawn."
+        f"the custody shoe {drawn.references[0].id}, from which {', '.join(series)} were drawn. "
+        "Any other hit is a look-alike, for an examiner to dismiss."
     )
     if not quietly:
         output.show(f"vestigia hits {marks}")

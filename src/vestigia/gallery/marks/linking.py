@@ -14,6 +14,7 @@ from vestigia.gallery.results import Progress
 from vestigia.gallery.search.linking import Group, Link, Links, Pattern
 from vestigia.gallery.search.snapshots import Snapshot
 from vestigia.method import Pose
+from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
 from vestigia.shoeprint.marks.config import CONFIG
 from vestigia.shoeprint.marks.linking import Linker, groups
@@ -21,6 +22,7 @@ from vestigia.shoeprint.marks.sweep import leaders
 
 STAGE = "Linking the marks"
 NEAREST = 24
+PAIRS_A_JOB = 64_000
 
 
 def neighbours_type(count: int) -> np.dtype:
@@ -43,12 +45,16 @@ Poses = dict[tuple[int, int], Pose]
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
-    """Distinct pairs of rows, best first."""
+    """Distinct pairs of rows."""
 
     a: np.ndarray
     b: np.ndarray
-    direct: np.ndarray
     scores: np.ndarray
+
+    def best(self, count: int) -> np.ndarray:
+        """Their places, best first. Most pairs are too weak to be worth sorting."""
+        places = highest(self.scores, count)
+        return places[leaders(self.scores[places], count)]
 
 
 class Neighbours:
@@ -113,14 +119,16 @@ class Neighbours:
         listed = self.records["direct"][own, place] + 1j
         summed = sparse.csr_array((listed, ends), (count, count)).tocoo()
         a, b, direct = summed.row, summed.col, summed.data.real / summed.data.imag
-        scores = self.linker.scores(a, b, direct, self.records["sums"])
-        order = np.argsort(-scores)
-        return Pairs(a[order], b[order], direct[order], scores[order])
+        runs = np.array_split(np.arange(len(a)), 1 + len(a) // PAIRS_A_JOB)
+        sums = self.records["sums"]
+        scores = parallel_map(lambda r: self.linker.scores(a[r], b[r], direct[r], sums), runs)
+        return Pairs(a, b, np.concatenate(list(scores)))
 
     def among(self, rows: np.ndarray, top: int, progress: Progress) -> "Neighbours":
         """Of these rows alone. A mark whose list was crowded with others is linked again."""
         part = Neighbours(self.searcher.only(rows), self.stamps[rows], self.records[rows])
-        best, listed = part.pairs().scores[:top], self._rows()[rows]
+        pairs, listed = part.pairs(), self._rows()[rows]
+        best = pairs.scores[pairs.best(top)]
         least = min(best[-1], CONFIG.group_score) if len(best) == top else -np.inf
         last = listed[:, -1], part.records["direct"][:, -1], self.records["sums"]
         is_full = part.records["ids"][:, -1] > 0
@@ -171,12 +179,13 @@ def links(neighbours: Neighbours, collection: Snapshot | None, top: int, poses: 
 
 def _best_places(neighbours: Neighbours, pairs: Pairs, top: int) -> list[int]:
     """Of the best pair of marks for each of the `top` best pairs of subjects."""
-    entries, best = neighbours.searcher.entries, dict[frozenset[str], int]()
-    for start in range(0, len(pairs.a), top):
-        a, b = (entries.take(rows[start : start + top].tolist()) for rows in (pairs.a, pairs.b))
-        for place, pair in enumerate(zip(a, b, strict=True), start):
+    entries, count = neighbours.searcher.entries, top
+    while True:
+        places, best = pairs.best(count), dict[frozenset[str], int]()
+        a, b = (entries.take(rows[places].tolist()) for rows in (pairs.a, pairs.b))
+        for place, *pair in zip(places.tolist(), a, b, strict=True):
             if len(subjects := frozenset(entry.pattern for entry in pair)) == 2:
                 best.setdefault(subjects, place)
-        if len(best) >= top:
-            break
-    return list(best.values())[:top]
+        if len(best) >= top or count >= len(pairs.a):
+            return list(best.values())[:top]
+        count *= 4  # Some were within one scene, or repeated two scenes

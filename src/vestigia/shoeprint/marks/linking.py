@@ -119,12 +119,13 @@ class Linker:
 
 
 def groups(a: np.ndarray, b: np.ndarray, scores: np.ndarray, count: int) -> Iterator[np.ndarray]:
-    """Marks that are linked with each other, from distinct pairs that come best first.
+    """Marks that are linked with each other, from distinct pairs.
 
     A group starts from its best pair. One strong link does not admit a mark, since chains of them
     would in time join everything.
     """
-    strong = scores >= CONFIG.group_score
+    strong = np.flatnonzero(scores >= CONFIG.group_score)
+    strong = strong[np.argsort(-scores[strong])]
     a, b, is_free = a[strong], b[strong], np.ones(count, bool)
     linked = sparse.csr_array((np.ones(2 * len(a)), (np.r_[a, b], np.r_[b, a])), (count, count))
     while len(open_pairs := np.flatnonzero(is_free[a] & is_free[b])):
