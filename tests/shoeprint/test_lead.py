@@ -9,6 +9,7 @@ from vestigia.gallery.cluster.compact import CompactScores
 from vestigia.method import SearchOptions
 from vestigia.numerics.geometry import moved
 from vestigia.samples.sample import Picture, Sample
+from vestigia.shoeprint.dense.lead import lead_of
 from vestigia.synthetic.marks import PPI, draw_mark, draw_reference, turn
 
 
@@ -28,6 +29,12 @@ def test_a_lead_is_strong_for_a_clear_mark_whose_sole_is_there(enrolled, soles):
     assert lead(enrolled(), mark, where="subject!=3") == "weak"
     assert lead(enrolled(), mark, where="subject=3") == "weak"  # It has no rival to lead
     assert lead(enrolled("sift"), mark) is None
+
+
+def test_a_clearer_mark_must_lead_by_more_unless_it_is_several():
+    leads = [lead_of(detail, [3.2, 2.4], marks) for detail, marks in ((5, 1), (10, 1), (10, 4))]
+    assert leads == ["strong", "weak", "strong"]
+    assert lead_of(5, [1.7, 0.2], 1) == "weak"  # Any large collection has a rival that good
 
 
 def test_a_fragment_gives_no_lead(enrolled, soles):

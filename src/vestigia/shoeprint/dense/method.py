@@ -101,7 +101,7 @@ class Dense(Method):
         return search(marks, references, self.model, options, self.config)
 
     def lead(self, scores: Scores, best: Sequence[float]) -> Lead:
-        return lead.lead_of(scores.detail, best)
+        return lead.lead_of(scores.detail, best, len(scores.each) or 1)
 
     def same_pattern(self, scores: Scores) -> np.ndarray:
         return scores.values >= self.config.same_pattern_score
