@@ -8,8 +8,8 @@ from vestigia.method import SearchOptions
 from vestigia.samples.inputs import collect
 from vestigia.synthetic.feet import draw_barefoot_walk
 from vestigia.templates import References
-from vestigia.trail import walk
-from vestigia.trail.fused import BARE_FEET, IN_DOUBT
+from vestigia.trail import bare_feet, walk
+from vestigia.trail.fused import IN_DOUBT
 
 PEOPLE = range(8)
 
@@ -72,4 +72,4 @@ def test_with_no_gallery_two_peoples_bare_feet_are_unalike(data):
         for gap in (0, 10)
     )
     assert abs(np.mean([pair.score for pair in other])) < 1 < np.mean([pair.score for pair in own])
-    assert BARE_FEET in other[0].result.notes
+    assert bare_feet.NOTE in other[0].result.notes

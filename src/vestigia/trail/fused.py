@@ -16,12 +16,12 @@ from vestigia.method import SIMULATED, Scores, SearchOptions
 from vestigia.numerics.covariance import unit_length
 from vestigia.samples.sample import Sample
 from vestigia.templates import Arrays, References
+from vestigia.trail import bare_feet
 from vestigia.trail.alignment import Alignment, upright_canvas, upright_print
 from vestigia.trail.base import Probe, TrailMethod, screened_walks
 from vestigia.trail.gait import Gait, caveats
 from vestigia.trail.habits import fit_habits, habits_of, log_likelihood_ratios
 from vestigia.trail.pressure import Field, field_log_ratios, fields
-from vestigia.trail.screening import fine_detail
 from vestigia.trail.views import Feet, View, feet_of, standardised
 from vestigia.trail.walk import SIDES, Walk
 
@@ -69,13 +69,6 @@ SAME_TRAIL_COSINE = 0.999
 # Of a sample whose prints are in doubt, this many more readings are tried.
 MOST_OTHER_READINGS = 7
 IN_DOUBT = "The side or direction of a print is in doubt, so both were tried."
-# Real bare feet are more like each other than like any simulated one, so a model of simulated
-# trails gives two people's about this much. A print with less fine detail than this has no tread.
-BARE_EXCESS, BARE_DETAIL = 3.3, 0.22
-BARE_FEET = (
-    "With no gallery, bare feet are judged against simulated ones: two people's score about 0, and "
-    "one person's about 3. A gallery of real ones tells them apart far better."
-)
 
 
 class Fused(TrailMethod):
@@ -145,11 +138,14 @@ class Fused(TrailMethod):
         walks = screened_walks(sample)
         readings = product(*([walk, *walk.other_readings()] for walk in walks))
         features = list(map(self.describe_walks, islice(readings, 1 + MOST_OTHER_READINGS)))
-        first, *others = map(self._as_probe, features)
-        notes, prints = caveats(walks) + (IN_DOUBT,) * bool(others), features[0]["prints"]
-        if SIMULATED in self.model and fine_detail(prints[0].astype(np.float32)) < BARE_DETAIL:
-            return Probe(first, (*notes, BARE_FEET), tuple(others), BARE_EXCESS)
-        return Probe(first, notes, tuple(others))
+        templates, excess = list(map(self._as_probe, features)), 0.0
+        notes = caveats(walks) + (IN_DOUBT,) * (len(templates) > 1)
+        if SIMULATED in self.model and bare_feet.is_bare(features[0]["prints"][0]):
+            notes, excess = (*notes, bare_feet.NOTE), bare_feet.EXCESS
+            for own, view in product(templates, VIEWS):
+                cohort = self._models[view.name]["cohort"]
+                own[view.name] = bare_feet.distinctive(own[view.name], cohort)
+        return Probe(templates[0], notes, tuple(templates[1:]), excess)
 
     def have_gait(self, references: References) -> np.ndarray:
         return np.isfinite(references.stack("habits")).any(axis=1)
