@@ -70,7 +70,7 @@ def other_plate(method, change=lambda sample: sample):
 
 
 def single_prints(method):
-    """As on the other plate, but with walkers on whom nothing was chosen, five at a time."""
+    """As on the other plate, but with the walkers who are reported on, five at a time."""
     walks = [walk.load() for walk in collect(FOLDER / "probes.csv")]
     people = sorted({walk.subject for walk in walks})[1::2]
     for draw in range(DRAWS):
@@ -103,7 +103,7 @@ def without_a_gallery():
             scores, [p.subject for p in probes], [each.subject for each in samples[::step]]
         )
         both = table.impostor, table.genuine
-        spreads = (f"{each.mean():.1f} ± {each.std():.1f}" for each in both)
+        spreads = (f"{each.mean():z.1f} ± {each.std():.1f}" for each in both)
         yield name, *spreads, f"{100 * eer(*both[::-1]):.1f}"
 
 
