@@ -1,27 +1,33 @@
-"""Remake the pictures of the workbench in the manual, from the demo's drawn soles."""
+"""Remake the pictures in the README and the manual, from the demo's simulated soles."""
 
 import io
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from PIL import Image
 
 from benchmarks.common import IMAGES
-from rigs import driver
-from vestigia import Gallery
+from rigs import driver, first_case
 from vestigia.synthetic.marks import draw_case
 
 SOLE = 58
+REPORT_WIDTH = 1400
 
 
-def save(examiner, name):
+def save(name, png):
+    Image.open(io.BytesIO(png)).convert("RGB").save(IMAGES / f"{name}.webp", quality=85)
+
+
+def save_screen(examiner, name):
     examiner.page.mouse.move(0, 0)
     examiner.wait_for_pictures()
-    screen = Image.open(io.BytesIO(examiner.page.screenshot())).convert("RGB")
-    screen.save(IMAGES / f"workbench-{name}.webp", quality=85)
+    save(f"workbench-{name}", examiner.page.screenshot())
 
 
-def work(examiner, photograph):
+def prepare(examiner, photograph):
+    Image.fromarray(driver.scene(draw_case(0).references[SOLE].picture.pixels)).save(photograph)
     examiner.open_photograph(photograph)
     examiner.press("Confirm")
     examiner.tool("Crop")
@@ -29,23 +35,31 @@ def work(examiner, photograph):
     examiner.tool("Paint out")
     examiner.drag(*driver.LABEL)
     examiner.tool("Crop")
-    save(examiner, "photograph")
-    examiner.search()
-    save(examiner, "candidates")
-    examiner.page.locator("a.card").first.click()
-    examiner.page.locator(".pane:has(img)").first.wait_for()
-    save(examiner, "compare")
 
 
-def main():
-    soles = draw_case(0).references
-    with tempfile.TemporaryDirectory() as scratch:
-        gallery, photograph = Gallery(Path(scratch, "References")), Path(scratch, "simulated.png")
-        gallery.enroll(soles)
-        Image.fromarray(driver.scene(soles[SOLE].picture.pixels)).save(photograph)
-        with driver.serving([gallery.path], Path(scratch)) as server, driver.chromium() as browser:
-            work(driver.Examiner(browser, server.address), photograph)
+def save_report(browser, report):
+    page = browser.new_page(viewport={"width": REPORT_WIDTH, "height": 900})
+    page.goto(report.as_uri())
+    card = page.locator(".card").nth(1).bounding_box()
+    clip = {"x": 0, "y": 0, "width": REPORT_WIDTH, "height": card["y"] + card["height"] + 8}
+    save("demo", page.screenshot(clip=clip))
+
+
+def main(demo):
+    subprocess.run([sys.executable, "-m", "vestigia", "demo", "--out", demo], check=True)
+    with driver.serving([], demo / "practice") as server, driver.chromium() as browser:
+        save_report(browser, demo / "report.html")
+        examiner = driver.Examiner(browser, server.address)
+        first_case.enrol(examiner, demo)
+        first_case.search(examiner, demo)
+        save_screen(examiner, "candidates")
+        first_case.compare(examiner)
+        save_screen(examiner, "compare")
+        examiner = driver.Examiner(browser, server.address)
+        prepare(examiner, demo / "simulated.png")
+        save_screen(examiner, "photograph")
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -54,8 +54,6 @@ def add_shortcuts(galleries):
             make_shortcut(link, terminal, serve, documents, icon)
     with_command = f'/k set "PATH={COMMAND.parent};%PATH%"'
     make_shortcut(menu / "Vestigia terminal.lnk", terminal, with_command, documents)
-    manual = TARGET / "Lib/site-packages/vestigia/web/manual/index.html"
-    make_shortcut(menu / "Vestigia manual.lnk", manual, "", documents)
 
 
 if __name__ == "__main__":
