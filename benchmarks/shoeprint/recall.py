@@ -1,6 +1,6 @@
 """Ranks of FID-300's marks among 40,000 references, most of them simulated.
 
-`--quick` ranks a tenth of the marks, and makes no exhaustive search.
+`--quick` ranks a tenth of the marks.
 """
 
 import sys
@@ -10,13 +10,19 @@ import numpy as np
 from benchmarks.common import print_table
 from benchmarks.shoeprint import fid300
 from benchmarks.shoeprint.scale import dense_splicer, grown
+from vestigia.method import SearchOptions
+
+ROUNDING = 1e-4
 
 
-def best_exhaustive_ranks(large, marks, ranks):
-    """An exhaustive search is slow, so the marks in the top 12 are taken to stay there."""
-    doubtful, best = np.flatnonzero(ranks > 12), ranks.copy()
-    best[doubtful] = fid300.ranks(large, [marks[n] for n in doubtful], exhaustive=True)
-    return best
+def could_reach_the_top(searcher, mark):
+    """Whether the true sole's own score would be in a search's top 12.
+
+    An exhaustive search gives it that score, and can only add rivals.
+    """
+    true = searcher.only(np.array(searcher.entries.rows_of(mark.subject)))
+    (own,) = true.score_sample(mark, SearchOptions(exhaustive=True)).values
+    return np.sum(searcher.score_sample(mark, SearchOptions()).values > own + ROUNDING) < 12
 
 
 if __name__ == "__main__":
@@ -29,9 +35,7 @@ if __name__ == "__main__":
         [f"{len(own)} {title}", f"{np.mean(own == 1):.1%}", f"{np.mean(own <= 12):.1%}"]
         for title, own in found.items()
     ]
-    if not quick:
-        most = np.mean(best_exhaustive_ranks(large, marks, ranks) <= 12)
-        rows.append(
-            [f"{len(marks)} all, the most that `--exhaustive` could reach", "", f"{most:.1%}"]
-        )
+    searcher, pairs = large.searcher(), zip(marks, ranks, strict=True)
+    most = np.mean([rank <= 12 or could_reach_the_top(searcher, mark) for mark, rank in pairs])
+    rows.append([f"{len(marks)} all, the most that `--exhaustive` could reach", "", f"{most:.1%}"])
     print_table(["Marks, among 40,000", "Rank-1", "Top 12"], rows)

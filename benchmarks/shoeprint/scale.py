@@ -15,13 +15,11 @@ from benchmarks.shoeprint import fid300, sift_baseline
 from vestigia import Gallery
 from vestigia.numerics.covariance import unit_length
 from vestigia.numerics.inverted_index import sparse_key
-from vestigia.numerics.sparse_coding import Codes, matching_pursuit, max_pool
-from vestigia.numerics.threads import parallel_map
 from vestigia.samples.inputs import collect
 from vestigia.shoeprint.baselines import scri
 from vestigia.shoeprint.dense import shortlist
 from vestigia.shoeprint.dense.edges import PX_PER_VECTOR, STEPS
-from vestigia.shoeprint.dense.template import COARSE_CHANNELS, COARSE_SHAPE
+from vestigia.shoeprint.dense.template import COARSE_SHAPE
 
 PAPER_IMAGES = 16_343
 BLANK_EDGES = STEPS << 4 | STEPS
@@ -55,32 +53,26 @@ def dense_splicer(gallery, marks):
     dictionary, templates = gallery.searcher().method.model["dictionary"], donors(gallery, marks)
     rows = COARSE_SHAPE[0]
 
-    def coded(template):
-        vectors = template["coarse"].reshape(-1, COARSE_CHANNELS).astype(np.float32)
-        codes = matching_pursuit(vectors, dictionary, shortlist.WORDS_PER_VECTOR)
-        return {
-            "atoms": codes.atoms.reshape(rows, -1),
-            "coefficients": codes.coefficients.reshape(rows, -1),
-            **template,
-        }
+    def words_by_row(template):
+        coarse = template["coarse"].astype(np.float32)
+        nearness = shortlist.nearness(coarse, dictionary, shortlist.WORDS_PER_VECTOR)
+        starts = shortlist.shows_tread(coarse).sum(axis=1).cumsum()[:-1]
+        return np.array([each.max(axis=0, initial=0) for each in np.split(nearness, starts)])
 
-    templates = list(parallel_map(coded, templates))
+    templates = [{**each, "by_row": words_by_row(each)} for each in templates]
 
     def splice(random):
         parts = [templates[n] for n in random.integers(len(templates), size=3)]
         cuts = [0, random.integers(5, 10), random.integers(12, 16), rows]
-        joined = {
-            name: np.concatenate(
-                [part[name][cuts[n] : cuts[n + 1]] for n, part in enumerate(parts)]
-            )
-            for name in ("coarse", "atoms", "coefficients")
-        }
+        coarse, by_row = (
+            np.concatenate([part[name][cuts[n] : cuts[n + 1]] for n, part in enumerate(parts)])
+            for name in ("coarse", "by_row")
+        )
         fine = {name: parts[0][name].copy() for name in ("vectors", "edges")}
         for cut, part in zip(cuts[1:3], parts[1:], strict=True):
             graft(fine, part, 2 * cut - rows)
-        pooled = max_pool(Codes(joined["atoms"], joined["coefficients"]), len(dictionary))
-        kept = {name: array for name, array in parts[0].items() if name not in joined}
-        return kept | fine | {"coarse": joined["coarse"], **sparse_key(unit_length(pooled))}
+        kept = {name: array for name, array in parts[0].items() if name != "by_row"}
+        return kept | fine | {"coarse": coarse, **shortlist.pooled_key(by_row)}
 
     return splice
 
