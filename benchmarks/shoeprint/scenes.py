@@ -93,6 +93,32 @@ def in_a_wide_view(pixels, random):
     return on_a_floor([pixels], [corner], shape, random)
 
 
+def fragment(pixels, random):
+    """A strip of 25 to 40 mm by 50 to 90, enlarged, with its true ppi."""
+    shape = np.minimum([random.integers(100, 180), random.integers(50, 80)], pixels.shape)
+    top, left = (np.subtract(pixels.shape, shape) * [0.3, 0.5]).astype(int)
+    part, zoom = pixels[top : top + shape[0], left : left + shape[1]], random.uniform(2, 8)
+    return cv2.resize(part, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC), PPI * zoom
+
+
+def on_grained_wood(pixels, random):
+    """Fainter than the grain, in the middle of 35 × 16 cm of floor."""
+    woods = [path for path in _floors() if path.name.startswith("wood")]
+    wood = np.tile(cv2.imread(woods[random.integers(len(woods))], cv2.IMREAD_GRAYSCALE), (4, 4))
+    wood = turn(wood, random.uniform(0, 180), 128)
+    scene = _detail(cv2.getRectSubPix(wood, (330, 700), np.divide(wood.shape[::-1], 2)))
+    mark = _detail(pixels)[:680, :310]
+    mark *= np.minimum.outer(*(np.clip(8 * np.hanning(side), 0, 1) for side in mark.shape))
+    top, left = np.subtract(scene.shape, mark.shape) // 2
+    scene[top : top + len(mark), left : left + mark.shape[1]] += random.uniform(0.5, 1) * mark
+    return (128 + 20 * scene).clip(0, 255).astype(np.uint8)
+
+
+def _detail(pixels):
+    detail = pixels - cv2.GaussianBlur(pixels.astype("f4"), (0, 0), 12)
+    return detail / detail.std()
+
+
 def side_by_side(first, second, random):
     """Up to 5 cm apart. A third of the pairs lie on blank grey, the others on a floor."""
     gap, drop = random.integers(0, 100), random.integers(0, 120)
