@@ -1,6 +1,6 @@
 """Evidence as it is captured: false tags, colour, photographs of soles, several marks.
 
-`python -m benchmarks.shoeprint.capture [real] [scale] [colour] [several] [large] [--tuning]`
+`python -m benchmarks.shoeprint.capture [real] [scale] [colour] [several] [hard] [large] [--tuning]`
 """
 
 import re
@@ -18,7 +18,8 @@ from vestigia import Gallery
 from vestigia.samples.inputs import collect
 
 TOP = 12
-WIDE_VIEWS, PAIRS = 40, 60
+# The slower simulations take every third mark.
+EVERY, PAIRS = 3, 40
 
 
 def rank(subject, *results):
@@ -73,18 +74,31 @@ def scale(gallery, marks):
         "Enlarged, true tag": lambda true, false: {"tag": true},
         "Enlarged, no tag": lambda true, false: {},
         "Enlarged, false tag": lambda true, false: {"tag": false},
-        "Enlarged, scale stated ten times too high": lambda true, false: {"ppi": 10 * true},
     }
     for name, said in ways.items():
         probes = (
             scenes.as_file(pixels, subject, **said(*ppis)) for subject, pixels, *ppis in large
         )
         yield row(name, ranks(gallery, probes))
-    wide = (
-        scenes.as_file(scenes.in_a_wide_view(mark.picture.pixels, random), mark.subject)
-        for mark in marks[:WIDE_VIEWS]
-    )
-    yield row("Somewhere on 70 × 52 cm of floor, no scale", ranks(gallery, wide))
+    probes = (scenes.as_file(p, subject, ppi=10 * ppi) for subject, p, ppi, _ in large[::EVERY])
+    yield row("Enlarged, scale stated ten times too high", ranks(gallery, probes))
+
+
+def hard(gallery, marks):
+    random, marks = np.random.default_rng(0), marks[::EVERY]
+    strips = [(mark.subject, *scenes.fragment(mark.picture.pixels, random)) for mark in marks]
+    for name, is_stated in (("scale stated", True), ("no scale", False)):
+        probes = (scenes.as_file(p, s, ppi=ppi if is_stated else None) for s, p, ppi in strips)
+        yield row(f"A strip 25 to 40 mm wide, {name}", ranks(gallery, probes))
+    for name, change, ppi in (
+        ("Fainter than the grain of a wooden floor", scenes.on_grained_wood, scenes.PPI),
+        ("Somewhere on 70 × 52 cm of floor, no scale", scenes.in_a_wide_view, None),
+    ):
+        probes = (
+            scenes.as_file(change(mark.picture.pixels, random), mark.subject, ppi=ppi)
+            for mark in marks
+        )
+        yield row(name, ranks(gallery, probes))
 
 
 def colour(gallery, marks):
@@ -153,13 +167,6 @@ def large(gallery):
 
 
 def main(words):
-    asked = [word for word in words if word != "--tuning"] or [
-        "real",
-        "scale",
-        "colour",
-        "several",
-        "large",
-    ]
     gallery, marks = fid300.gallery(), fid300.samples("marks.csv")
     is_chosen = fid300.is_held_out(marks) != ("--tuning" in words)
     marks = [mark for mark, chosen in zip(marks, is_chosen, strict=True) if chosen]
@@ -169,9 +176,10 @@ def main(words):
         "scale": (accuracy, scale(gallery, marks)),
         "colour": (accuracy, colour(gallery, marks)),
         "several": (("Pairs of marks (simulated)", "Count", "%"), several(gallery, marks)),
+        "hard": (accuracy, hard(gallery, marks)),
         "large": (("Photograph", "CPU seconds", "Peak MB"), large(gallery)),
     }
-    for name in asked:
+    for name in [word for word in words if word != "--tuning"] or tables:
         print_table(*tables[name])
 
 

@@ -35,6 +35,13 @@ class Config:
     longest_mm: float = 305
     longer_spread: float = 0.08
     zoom_step: float = 1.16
+    # A fragment is much enlarged by the first guess, and so shows unclear tread all over. Below
+    # this clearness, and from this share filled, the two spreads are these instead.
+    fragment_clearness: float = 0.35
+    fragment_filled: float = 0.4
+    fragment_spreads: tuple[float, float] = (0.65, 0.14)
+    # Enlarged, it also scores more on any sole, so its scores go by this power of its size.
+    fragment_power: float = -0.4
 
     # Trials of other scales and colours. A fit is the best fine score among so many references.
     tried: int = 16

@@ -94,7 +94,8 @@ def mark_parts(mark: Mark, tread: Tread, upright: bool, config: Config) -> list[
     def of_plan(plan: Plan) -> list[Part]:
         rendering = render(evens[plan.zoom], plan.canvas) if plan.canvas else tread.rendering
         to_map = rendering.canvas.matrix @ np.linalg.inv(mark.image.matrix)
-        return [_part(rendering, moved(at, to_map), place, config) for place, at in plan.places]
+        trust = tread.trust_in(plan.zoom, config)
+        return [_part(rendering, moved(at, to_map), p, trust, config) for p, at in plan.places]
 
     found = [each for made in parallel_list(of_plan, plans) for each in made]
     return sorted(found, key=lambda part: -part.trust)
@@ -114,7 +115,9 @@ def posed_parts(
     return [each for made in parallel_list(of_part, parts) for each in made]
 
 
-def _part(rendering: Rendering, corners: np.ndarray, place: Place, config: Config) -> Part:
+def _part(
+    rendering: Rendering, corners: np.ndarray, place: Place, trust: float, config: Config
+) -> Part:
     """What lies between some points of a rendering's feature map."""
     features, last = rendering.features, np.array(rendering.canvas.shape[::-1]) - 1
     ends = np.clip([corners.min(axis=0), corners.max(axis=0)], 0, last).round().astype(int)
@@ -123,7 +126,7 @@ def _part(rendering: Rendering, corners: np.ndarray, place: Place, config: Confi
         features.vectors[part],
         features.importance(config)[part],
         shift(*-ends.mean(axis=0)) @ rendering.canvas.matrix,
-        math.exp(config.prior_weight * place.log_prior),
+        trust * math.exp(config.prior_weight * place.log_prior),
         int(place.turn_deg // 90),
         rendering.even,
     )

@@ -1,6 +1,6 @@
 """Finding the tread in a picture, by the network's own map of where tread shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -30,6 +30,11 @@ class Tread:
     def filled(self) -> float:
         """The share of the picture that shows tread."""
         return len(self.points) / self.rendering.features.tread.size
+
+    def trust_in(self, zoom: float, config: Config) -> float:
+        """Apart from its prior. It is 1 at the likeliest zoom."""
+        likeliest = max(self.log_priors, key=self.log_priors.__getitem__)
+        return (zoom / likeliest) ** (config.fragment_power * self.scale.of_fragment)
 
     def clearness(self, config: Config) -> float:
         return _clearness(self.rendering, config)
@@ -64,7 +69,12 @@ def locate(mark: Mark, upright: bool, config: Config, scale: Scale | None = None
         grid_points(canvas.shape)[shown], mark.image.matrix @ np.linalg.inv(canvas.matrix)
     )
     shares = excess[shown].astype(float) / excess[shown].sum()
-    log_priors = zoom_priors(scale, points, shares, float(shown.mean()), config)
+    filled = float(shown.mean())
+    if scale.is_guess and filled > config.fragment_filled:
+        scale = replace(
+            scale, of_fragment=_clearness(rendering, config) < config.fragment_clearness
+        )
+    log_priors = zoom_priors(scale, points, shares, filled, config)
     return Tread(points, shares, log_priors, rendering, scale, angle_deg, grain_deg)
 
 

@@ -26,6 +26,7 @@ class Scale:
     zoom: float
     is_guess: bool = False
     steps: int = 0  # Sizes this many steps to each side of the zoom are as likely
+    of_fragment: bool = False  # Whether the guess has proved to be far too large
 
 
 def guessed_zoom(*sides_px: float) -> float:
@@ -57,7 +58,8 @@ def zoom_priors(
     usual = config.breadth_mm / max(filled, config.least_filled) ** config.floor_power / breadth
     zooms = first.zoom * config.zoom_step ** np.arange(-STEPS_DOWN, STEPS_UP + 1)
     off = np.log(zooms / usual)
-    off /= np.where(off < 0, config.narrower_spread, config.broader_spread)
+    usual_spreads = config.narrower_spread, config.broader_spread
+    off /= np.where(off < 0, *(config.fragment_spreads if first.of_fragment else usual_spreads))
     too_long = np.log(zooms * length / config.longest_mm).clip(0) / config.longer_spread
     log_priors = -(off**2 + too_long**2) / 2
     log_priors -= log_priors.max()

@@ -41,7 +41,7 @@ class Setting:
     def trial(self, mark: Mark, tread: Tread | None = None, trust: float = 1) -> "Trial":
         tread = tread or locate(mark, self.options.upright, self.config)
         poses = hypotheses(mark, tread, self.model, self.options, self.config)
-        return Trial(self, mark, tread, [replace(p, trust=p.trust * trust) for p in poses])
+        return Trial(self, mark, tread, [replace(p, trust=p.trust * trust) for p in poses], trust)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class Trial:
     mark: Mark
     tread: Tread
     poses: list[Hypothesis]
+    trust: float = 1  # Already in its poses
     is_pooled: bool = False
 
     @property
@@ -100,7 +101,7 @@ def best_trial(mark: Mark, setting: Setting) -> Trial:
             # A camera's noise in colour fits some sole by chance, better than a faint mark does.
             if tread.clearness(setting.config) < setting.config.no_tread:
                 return best
-            rival = setting.trial(part, tread, best.poses[0].trust)
+            rival = setting.trial(part, tread, best.trust)
             if setting.options.exhaustive:
                 return best.against(rival)
             # Never pooled, so that the result can be shown in the colours that gave it.

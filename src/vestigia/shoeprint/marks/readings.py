@@ -20,7 +20,7 @@ class _Unposed(Setting):
         parts = [
             replace(p, trust=p.trust * trust) for p in mark_parts(mark, tread, False, self.config)
         ]
-        return Trial(self, mark, tread, cast(list[Hypothesis], parts))
+        return Trial(self, mark, tread, cast(list[Hypothesis], parts), trust)
 
 
 def every_reading(mark: Mark) -> list[Part]:
