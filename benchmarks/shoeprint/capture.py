@@ -144,20 +144,21 @@ def several(gallery, marks):
         yield name, len(holds), f"{100 * np.mean(holds):.1f}"
 
 
-def large(gallery):
+def large():
     """The command in a new process, on photographs enlarged to 24 megapixels (Linux only)."""
     program = (
         "import atexit, time, vestigia.cli;"
         "atexit.register(lambda: print(open('/proc/self/status').read(), time.process_time()));"
         "vestigia.cli.main()"
     )
-    for path in sorted(data_folder("captures").glob("images/*-[sv][oi]*-20180124-1.jpg")):
+    gallery = fid300_and("with-scans", data_folder("captures") / "enroll.csv")
+    for path in sorted(data_folder("captures").glob("images/*-[spv][oai]*-2018??[12][14]-1.jpg")):
         pixels, file = cv2.imread(path), fid300.work_folder() / "large.jpg"
         zoom = np.sqrt(24e6 / pixels[..., 0].size)
         size = [16 * round(zoom * side / 16) for side in pixels.shape[1::-1]]
         cv2.imwrite(file, cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC))
         command = [sys.executable, "-c", program, "search", gallery.path, file, "--no-history"]
-        runs = [subprocess.run(command, capture_output=True, check=True).stdout for _ in range(3)]
+        runs = [subprocess.run(command, capture_output=True, check=True).stdout for _ in range(2)]
         megabytes = int(re.search(rb"VmHWM:\s*(\d+)", runs[-1])[1]) / 1024
         yield (
             path.stem[:-11],
@@ -177,7 +178,7 @@ def main(words):
         "colour": (accuracy, colour(gallery, marks)),
         "several": (("Pairs of marks (simulated)", "Count", "%"), several(gallery, marks)),
         "hard": (accuracy, hard(gallery, marks)),
-        "large": (("Photograph", "CPU seconds", "Peak MB"), large(gallery)),
+        "large": (("Photograph", "CPU seconds", "Peak MB"), large()),
     }
     for name in [word for word in words if word != "--tuning"] or tables:
         print_table(*tables[name])

@@ -81,3 +81,10 @@ def test_tread_is_told_from_bare_floor():
     pixels[:, :192] = draw_mark(draw_reference(3), random)[40:297, 20:212]
     tread = NETWORK.outputs(contrast_of(pixels))[2]
     assert tread[:, 2:10].mean() > 0.6 > 0.3 > tread[:, 16:].mean()
+
+
+def test_a_large_image_gives_the_same_in_strips(monkeypatch):
+    contrast = np.random.default_rng(0).uniform(-1, 1, (16 * 50 + 1, 65)).astype(np.float32)
+    monkeypatch.setattr(NETWORK, "most_pixels", contrast.size // 3)
+    for strips, whole in zip(NETWORK.in_strips(contrast), NETWORK.outputs(contrast), strict=True):
+        np.testing.assert_allclose(strips, whole, atol=1e-5)

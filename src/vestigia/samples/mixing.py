@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vestigia.samples.colour import LUMA
+from vestigia.samples.colour import LUMA, bands
 from vestigia.samples.sample import Picture, Weights
 
 # A mix is stretched to this many levels, but by no more than the gain, lest noise pass for detail.
@@ -26,8 +26,12 @@ def mixed(grey: np.ndarray, colour: np.ndarray, weights: np.ndarray) -> np.ndarr
     amount = float(weights.sum())
     difference = np.append(gain * (weights - amount * LUMA), 127.5 - gain * (low + high) / 2)
     tint = cv2.transform(colour.astype(np.int16), difference[None])
-    tint = cv2.resize(tint, grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
-    return cv2.addWeighted(grey, gain * amount, tint, 1, 0, dtype=cv2.CV_8U)
+    # Widened a band at a time, since at full size it would take twice the memory of the grey.
+    tint, mix = cv2.resize(tint, (tint.shape[1], len(grey))), np.empty(grey.shape, np.uint8)
+    for rows in bands(*grey.shape):
+        wide = cv2.resize(tint[rows], grey[rows].shape[::-1])
+        mix[rows] = cv2.addWeighted(grey[rows], gain * amount, wide, 1, 0, dtype=cv2.CV_8U)
+    return mix
 
 
 def rounded(weights: Sequence[float] | np.ndarray) -> Weights:

@@ -19,6 +19,8 @@ class Config:
     # second, the picture is also looked at without its floor's grain.
     faint: float = 0.45
     grained: float = 0.3
+    # The clearest quarter of real marks reach this.
+    plain: float = 0.64
 
     # A vector counts with its weight and its probability of tread, to these powers.
     weight_power: int = 3
@@ -66,7 +68,8 @@ class Config:
     no_tread: float = 0.2
     # What it must reach to overrule a ruler or a person.
     convincing: float = 1.4
-    # Further sizes are tried where the tread is this many times clearer, in so many runs at most.
+    # Further sizes are tried where the tread is this many times clearer, and not faint, in so
+    # many runs at most.
     clearer: float = 1.1
     most_further: int = 2
 

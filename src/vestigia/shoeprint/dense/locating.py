@@ -1,5 +1,6 @@
 """Finding the tread in a picture, by the network's own map of where tread shows."""
 
+import heapq
 from dataclasses import dataclass, replace
 
 import cv2
@@ -87,7 +88,7 @@ def suits_its_scale(tread: Tread, config: Config) -> bool:
 def further_treads(mark: Mark, first: Tread, upright: bool, config: Config) -> list[Tread]:
     """At sizes that the first guess passed over, where the network sees tread more clearly."""
     scales = further_scales(mark, first.scale, first.log_priors, config)
-    treads = [locate(mark, upright, config, scale) for scale in scales]
-    treads.sort(key=lambda tread: -tread.clearness(config))
-    least = config.clearer * first.clearness(config)
-    return [tread for tread in treads[: config.most_further] if tread.clearness(config) > least]
+    least = max(config.faint, config.clearer * first.clearness(config))
+    treads = (locate(mark, upright, config, scale) for scale in scales)
+    clearer = (tread for tread in treads if tread.clearness(config) > least)
+    return heapq.nlargest(config.most_further, clearer, key=lambda tread: tread.clearness(config))

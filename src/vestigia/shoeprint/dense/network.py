@@ -33,6 +33,8 @@ class Network:
     own_stride_px = 16
     enlargement = 1.4
     stride_px = 16
+    # A larger image is read in strips, which overlap by the rows of its own that a vector sees.
+    most_pixels, reach = 800_000, 8
 
     def __init__(self, file_name: str, digest: str) -> None:
         self.file = files(__package__).joinpath(file_name)
@@ -61,9 +63,21 @@ class Network:
         """A map of `shape`, from an enlarged image whose sides are its `input_side`s."""
         step = self.stride_px * self.enlargement / self.own_stride_px
         vectors, weights, tread = (
-            resampled_map(np.atleast_3d(each), shape, step) for each in self.outputs(contrast)
+            resampled_map(np.atleast_3d(each), shape, step) for each in self.in_strips(contrast)
         )
         return FeatureMap(vectors, weights[..., 0], tread[..., 0])
+
+    def in_strips(self, contrast: np.ndarray) -> list[np.ndarray]:
+        """`outputs`, in little memory however much floor the image shows."""
+        if contrast.size <= self.most_pixels:
+            return self.outputs(contrast)
+        stride, strips = self.own_stride_px, []
+        rows = np.arange(len(contrast) // stride + 1)
+        for own in np.array_split(rows, min(len(rows), contrast.size // self.most_pixels + 1)):
+            first = max(0, own[0] - self.reach)
+            strip = contrast[first * stride : (own[-1] + self.reach) * stride + 1]
+            strips.append([each[own - first] for each in self.outputs(strip)])
+        return [np.concatenate(each) for each in zip(*strips, strict=True)]
 
 
 NETWORK = Network("tread.onnx", "c9c77eee19b029db7704e9c389ed5dbde25b11db84044b554c4e8a734ba32539")

@@ -94,7 +94,7 @@ def best_trial(mark: Mark, setting: Setting) -> Trial:
     if mark.misscaled:
         return _despite_its_scale(mark, mark.misscaled, setting)
     best = _framed_or_whole(mark, setting)
-    if mark.picture.other_mix and best.leaves_doubt(setting.config.sure_of_colour):
+    if mark.picture.other_mix and best.leaves_doubt(_sure_of_colour(best)):
         for other in _readable(with_other_mix(best.mark.picture)):
             part = _framed(other) or other
             tread = locate(part, setting.options.upright, setting.config)
@@ -107,6 +107,13 @@ def best_trial(mark: Mark, setting: Setting) -> Trial:
             # Never pooled, so that the result can be shown in the colours that gave it.
             best = rival if rival.fit > setting.config.recoloured * best.fit else best
     return best
+
+
+def _sure_of_colour(trial: Trial) -> float:
+    """A patterned floor can fit a sole well, but seldom looks plainly like tread."""
+    config = trial.setting.config
+    is_plain = trial.tread.clearness(config) > config.plain
+    return config.sure_of_scale if is_plain else config.sure_of_colour
 
 
 def _readable(picture: Picture) -> Iterator[Mark]:
@@ -125,13 +132,16 @@ def _framed(mark: Mark) -> Mark | None:
 
 
 def _framed_or_whole(mark: Mark, setting: Setting) -> Trial:
-    """What lies beyond the frame must fit much better."""
+    """What lies beyond the frame must show plain tread, and fit much better."""
     if (part := _framed(mark)) is None:
         return _over_scales(mark, setting)
     framed, config = _over_scales(part, setting), setting.config
     if not framed.leaves_doubt(config.sure_of_frame):
         return framed
-    return framed.against(setting.trial(mark, trust=config.against_measure))
+    whole = locate(mark, setting.options.upright, config)
+    if whole.clearness(config) < config.faint:
+        return framed
+    return framed.against(setting.trial(mark, whole, config.against_measure))
 
 
 def _over_scales(mark: Mark, setting: Setting) -> Trial:
@@ -141,7 +151,8 @@ def _over_scales(mark: Mark, setting: Setting) -> Trial:
     stated = setting.trial(mark)
     is_claim, suits = picture.scale_source in DOUBTED, suits_its_scale(stated.tread, config)
     # A ruler, or a person's word, is questioned only where it makes the tread an unlikely size.
-    if not is_claim and (suits or setting.options.exhaustive):
+    # Two arms that agree are never questioned.
+    if not is_claim and (suits or setting.options.exhaustive or picture.framed is not None):
         return stated
     if stated.leaves_doubt(config.sure_of_scale if suits else config.sure_of_odd_scale):
         trust = config.against_measure if not is_claim else config.against_tag if suits else 1
