@@ -81,6 +81,7 @@ nav:
       - reference/error-rates.md
   - Methods:
       - Shoe marks: methods/shoe-marks.md
+      - Reading a photograph: methods/captures.md
       - Unsolved scenes: methods/intelligence.md
       - The tread network: methods/network.md
       - Rulers: methods/rulers.md
@@ -90,6 +91,7 @@ nav:
       - Fusion: methods/fusion.md
   - Validation:
       - Shoe marks: validation/shoe-marks.md
+      - Captures and rulers: validation/captures.md
       - Unsolved scenes and leads: validation/intelligence.md
       - Trails: validation/trails.md
       - Hand veins: validation/veins.md

@@ -76,6 +76,11 @@ def with_rulers():
     yield scored("FID-300 photographs, tuning half", halves[True])
     yield scored("FID-300 photographs, held-out half", halves[False])
     yield scored("The held-out half, resized ×0.75 to ×1.4 and turned", changed(halves[False]))
+    captures = data_folder("captures")
+    with (captures / "probes.csv").open(newline="") as sheet:
+        rows = [row for row in csv.DictReader(sheet) if row["medium"] in ("sole-photo", "vinyl")]
+    cases = ((grey(captures / row["path"]), float(row["ppi"])) for row in rows)
+    yield scored("CSAFE photographs, with chequered and L-shaped scales", cases)
 
 
 def middle(path):
