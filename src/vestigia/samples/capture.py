@@ -34,6 +34,11 @@ def is_reversed(capture: str | None) -> bool:
     return capture in (Capture.LIFT, Capture.SOLE, Capture.CAST)
 
 
+def is_in_relief(capture: str | None) -> bool:
+    """Whether it shows the tread's shape, by light and shade, and not where it touched."""
+    return capture in (Capture.SOLE, Capture.CAST)
+
+
 def foot_of(mirrored: bool, probe: str | None, reference: str | None) -> Foot | None:
     """From whether the probe's picture is mirrored to fit, once both captures are known."""
     if probe is None or reference is None:

@@ -98,7 +98,10 @@ def prepare(picture: Picture, recipe: Recipe) -> Picture:
         picture = replace(picture, ppi=layout.ppi, scale_source=layout.scale_source, notes=())
     if recipe.rectangle or recipe.angle_deg or recipe.crop or recipe.outline:
         placement = shift(-layout.box[0], -layout.box[1]) @ layout.matrix
-        picture = replace(picture, framed=None, placement=placement)
+        framed = None if recipe.crop or recipe.outline else picture.framed
+        if framed is not None:
+            framed = cv2.perspectiveTransform(framed[None], placement)[0]
+        picture = replace(picture, framed=framed, placement=placement)
     picture = _coloured(replace(picture, pixels=pixels, mask=mask, colour=colour), recipe)
     counted = None if mask is None else mask.view(np.uint8)
     darkest, lightest = cv2.minMaxLoc(picture.pixels, counted)[:2]

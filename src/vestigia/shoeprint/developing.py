@@ -37,6 +37,8 @@ def develop(picture: Picture, recipe: "Recipe | None") -> Picture:
     is_stated = picture.ppi and picture.scale_source not in UNCONFIRMED
     if not (is_stated or (recipe and recipe.has_scale)):
         picture = _with_ruler(picture, recipe)  # Before a crop can cut it away
+    elif recipe and (recipe.ruler or recipe.rectangle) and not (recipe.crop or recipe.outline):
+        picture = replace(picture, framed=_with_ruler(picture, recipe).framed)
     if recipe:
         from vestigia.samples.preparation import prepare
 

@@ -40,7 +40,7 @@ class Config:
     # A fragment is much enlarged by the first guess, and so shows unclear tread all over. Below
     # this clearness, and from this share filled, the two spreads are these instead.
     fragment_clearness: float = 0.35
-    fragment_filled: float = 0.4
+    fragment_filled: float = 0.85
     fragment_spreads: tuple[float, float] = (0.65, 0.14)
     # Enlarged, it also scores more on any sole, so its scores go by this power of its size.
     fragment_power: float = -0.4

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vestigia.samples.capture import Capture
+from vestigia.samples.capture import is_in_relief
 from vestigia.samples.sample import DOUBTED, Picture
 from vestigia.shoeprint.dense.shoe import shoe_outline
 from vestigia.shoeprint.preprocess.image import PX_PER_MM
@@ -24,7 +24,7 @@ OVERRULED = (
 
 
 def sole_in(picture: Picture) -> Sole:
-    if picture.capture in (Capture.SOLE, Capture.CAST):
+    if is_in_relief(picture.capture):
         return find_sole(picture, shoe_outline(picture))
     sole = find_sole(picture)
     if picture.capture or _is_whole(sole) or not _is_photograph(picture):

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from vestigia.errors import InputError
-from vestigia.samples.capture import Capture
+from vestigia.samples.capture import is_in_relief
 from vestigia.samples.mixing import with_other_mix
 from vestigia.samples.sample import DOUBTED, Picture
 from vestigia.shoeprint.dense.cascade import Cascade
@@ -126,8 +126,7 @@ def _readable(picture: Picture) -> Iterator[Mark]:
 def _framed(mark: Mark) -> Mark | None:
     """The photographed shoe, or what an L-shaped scale lies round."""
     picture = mark.picture
-    is_shoe = picture.capture in (Capture.SOLE, Capture.CAST)
-    outline = shoe_outline(picture) if is_shoe else picture.framed
+    outline = shoe_outline(picture) if is_in_relief(picture.capture) else picture.framed
     return None if outline is None else part_of(mark, outline)
 
 
