@@ -36,7 +36,7 @@ def enlarged(pixels, random):
         for tag in USUAL_TAGS
         if abs(np.log(tag / ppi)) > 0.2 and 60 < max(large.shape) / tag * 25.4 < 620
     ]
-    return large, round(ppi), int(random.choice(tags))
+    return large, round(ppi), int(random.choice(tags or [ppi / 1.5]))
 
 
 @cache

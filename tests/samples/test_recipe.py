@@ -117,3 +117,14 @@ def test_any_rectangle_gives_a_bounded_picture_or_a_cause(corners, width_mm, hei
         picture = prepared({"rectangle": rectangle, "angle_deg": angle_deg})
         assert 0 < picture.pixels.size <= 16e6
         assert 0 < picture.ppi < np.inf
+
+
+def test_what_a_scale_frames_follows_a_turn_and_gives_way_to_a_crop():
+    pixels = np.zeros((100, 200), np.uint8)
+    pixels[20:40, 30:90] = 255
+    picture = Picture(pixels, framed=np.array([(30.0, 20), (90, 20), (90, 40), (30, 40)]))
+    turned = prepare(picture, parse_recipe({"angle_deg": 90}))
+    light = np.argwhere(turned.pixels)[:, ::-1]
+    assert turned.framed.min(axis=0) == pytest.approx(light.min(axis=0))
+    assert turned.framed.max(axis=0) == pytest.approx(light.max(axis=0) + 1)
+    assert prepare(picture, parse_recipe({"crop": [0, 0, 100, 100]})).framed is None
