@@ -105,7 +105,7 @@ def colour(gallery, marks):
     ways = {
         "Grey": lambda pixels, random: pixels,
         "Grey, under coloured light": scenes.under_coloured_light,
-        "In hue alone, on a floor": scenes.in_hue_alone,
+        "In hue alone, on a patterned floor": scenes.in_hue_alone,
     }
     for name, change in ways.items():
         random = np.random.default_rng(0)
@@ -114,6 +114,10 @@ def colour(gallery, marks):
             for mark in marks
         )
         yield row(name, ranks(gallery, probes))
+    random = np.random.default_rng(0)
+    plain = ((scenes.in_hue_alone(m.picture.pixels, random, 0), m.subject) for m in marks)
+    probes = (scenes.as_file(*each, ppi=scenes.PPI, format="PNG") for each in plain)
+    yield row("In hue alone, on an even ground, as PNG", ranks(gallery, probes))
 
 
 def several(gallery, marks):

@@ -16,10 +16,10 @@ PPI = 50.8
 USUAL_TAGS = (100, 120, 144, 150, 200, 240, 300, 350, 400)
 
 
-def as_file(pixels, subject, tag=None, ppi=None):
-    """A JPEG, with a resolution tag or a stated scale if one is given."""
+def as_file(pixels, subject, tag=None, ppi=None, format="JPEG"):
+    """A file, with a resolution tag or a stated scale if one is given."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "JPEG", quality=92, **{"dpi": (tag, tag)} if tag else {})
+    Image.fromarray(pixels).save(file, format, quality=92, **{"dpi": (tag, tag)} if tag else {})
     image = ImageSource(file.getvalue(), "scene", ppi, "given" if ppi else "unknown")
     return SampleSource("scene", subject, (image,))
 
@@ -53,12 +53,12 @@ def floor(shape, random):
     return (tiled - tiled.mean()) / tiled.std()
 
 
-def in_hue_alone(pixels, random):
+def in_hue_alone(pixels, random, most_shading=14):
     """Mark and ground are of equal brightness, in two hues, over the shading of a floor."""
     across = np.linalg.svd(LUMA[None])[2][1:]
     angle = random.uniform(0, 2 * np.pi)
     tint = np.array([np.cos(angle), np.sin(angle)]) @ across * random.uniform(25, 70)
-    shading = 120 + random.uniform(0, 14) * floor(pixels.shape, random)
+    shading = 120 + random.uniform(0, most_shading) * floor(pixels.shape, random)
     colour = shading[..., None] + (pixels[..., None] / 127.5 - 1) * tint
     return (colour + random.normal(0, 2, colour.shape)).clip(0, 255).astype(np.uint8)
 
