@@ -53,7 +53,7 @@ def work(examiner, photograph, subject):
 
 
 def toe_up(examiner):
-    """A second try, added after the first had missed twice. Both those marks point left."""
+    """A second try, chosen with the misses known. Those marks point left."""
     examiner.press("Edit and search again")
     examiner.tool("Turn")
     examiner.press("Quarter turn clockwise")

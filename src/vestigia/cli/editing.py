@@ -21,7 +21,9 @@ SampleId = Annotated[
 @commands.command()
 def edit(
     gallery: options.GalleryPath,
-    subject: Annotated[str | None, Argument(metavar="[SUBJECT]")] = None,
+    subject: Annotated[
+        str | None, Argument(metavar="[SUBJECT]", help="The subject to change.")
+    ] = None,
     sample: SampleId = None,
     rename: Annotated[
         str | None, Option(metavar="NEW", help="A new ID. One that is in use merges the two.")
@@ -102,7 +104,7 @@ def remove(
     gallery: options.GalleryPath,
     subjects: Annotated[
         list[str] | None,
-        Argument(metavar="SUBJECT..."),
+        Argument(metavar="SUBJECT...", help="The subjects to erase."),
     ] = None,
     sample: SampleId = None,
     finish: Annotated[

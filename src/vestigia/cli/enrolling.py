@@ -131,7 +131,7 @@ def list_samples(
 @commands.command()
 def export(
     gallery: options.GalleryPath,
-    file: Annotated[Path, typer.Argument(metavar="FILE.zip")],
+    file: Annotated[Path, typer.Argument(metavar="FILE.zip", help="The zip to write.")],
     where: options.Where = None,
     json: options.Json = False,
 ) -> None:
