@@ -104,10 +104,11 @@ def together_rows(searcher, marks, singly):
         ("Each alone", [alone[mark.id] for pair in pairs for mark in pair]),
         ("Together", searched(searcher, probes)),
     ):
-        leads, ranks, parts = columns(outcomes)
+        (leads, ranks, parts), soles = columns(outcomes), np.array([o.sole for o in outcomes])
         for name, part in parts.items():
             own, is_strong = ranks[part], leads[part] == "strong"
-            figures = own == 1, own <= FIRST_SCREEN, is_strong, own[is_strong] == 1
+            by_sole = [np.mean(ranks[soles == sole] == 1) for sole in set(soles[part])]
+            figures = own == 1, by_sole, own <= FIRST_SCREEN, is_strong, own[is_strong] == 1
             yield [title, f"{part.sum()} {name}", *map(share, figures)]
 
 
@@ -133,7 +134,7 @@ def main():
         floor_rows([(smallest, PPI), (searcher, PPI), (searcher, None)]),
     )
     print_table(
-        ["Two marks", "Probes", "Rank-1", "Top 12", "Strong", "Of those, right"],
+        ["Two marks", "Probes", "Rank-1", "By sole", "Top 12", "Strong", "Of those, right"],
         together_rows(searcher, marks, whole),
     )
 
