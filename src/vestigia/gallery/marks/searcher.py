@@ -1,14 +1,15 @@
 """A searcher whose references are marks, each judged by its profile."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from vestigia.gallery.search.searcher import Searcher
-from vestigia.method import Method, Scores, SearchOptions
+from vestigia.method import Lead, Method, Scores, SearchOptions
 from vestigia.samples.sample import Sample
 from vestigia.shoeprint.marks.profile import Profiles
-from vestigia.shoeprint.marks.search import search
+from vestigia.shoeprint.marks.search import search, shoe_lead
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,3 +27,6 @@ class MarkSearcher(Searcher):
         wanted = len(self.references) if options.exhaustive else options.wanted
         shoe = method.prepare(sample, options)
         return search(shoe, self.references, method.model, self.profiles, wanted)
+
+    def _lead(self, scores: Scores, best: Sequence[float]) -> Lead:
+        return shoe_lead(scores.detail, best[0], self.profiles)

@@ -14,7 +14,16 @@ from vestigia.gallery.results import Candidate, Entry, MarkFit, Progress, Search
 from vestigia.gallery.search.entries import Entries
 from vestigia.gallery.search.feet import with_feet
 from vestigia.gallery.search.reading import Reading, as_scored, reading_of
-from vestigia.method import ONLY_BASIS, Circumstances, Kind, Method, Pose, Scores, SearchOptions
+from vestigia.method import (
+    ONLY_BASIS,
+    Circumstances,
+    Kind,
+    Lead,
+    Method,
+    Pose,
+    Scores,
+    SearchOptions,
+)
 from vestigia.numerics.selection import highest
 from vestigia.numerics.threads import parallel_map
 from vestigia.registry import name_of
@@ -179,7 +188,7 @@ class Searcher:
             return SearchResult(source, source.id, error=scored.error)
         # The lead depends on the second place, even if only the first is asked for.
         ranked = self.candidates(scores, max(top, 2), source)
-        lead = self.method.lead(scores, [candidate.score for candidate in ranked[:2]])
+        lead = self._lead(scores, [candidate.score for candidate in ranked[:2]])
         candidates, notes = with_feet(ranked[:top], source.images[0].capture)
         notes = scored.reading.notes + scores.notes + notes
         if empty := [c for c in candidates if c.score == self.method.no_evidence_score]:
@@ -193,6 +202,9 @@ class Searcher:
         return SearchResult(
             as_scored(source, scores), source.id, candidates, *scale, notes, lead=lead
         )
+
+    def _lead(self, scores: Scores, best: Sequence[float]) -> Lead | None:
+        return self.method.lead(scores, best)
 
     def candidates(self, scores: Scores, top: int, probe: SampleSource) -> tuple[Candidate, ...]:
         rows = self._best_rows(scores.values, top)

@@ -24,10 +24,13 @@ class Config:
     compared: int = 48
     compared_by_profile: int = 16
     alike_references: int = 3
-    # A shoe's lead is strong from this score among so many marks. Chance grows with their number.
+    # A shoe's lead is strong from this score among so many marks and soles. It rises with the
+    # logarithm of more marks, and of fewer soles, which explain fewer marks away.
     strong_score: float = 2.0
     strong_marks: int = 210
-    strong_growth: float = 0.15
+    strong_soles: int = 1000
+    rise_with_marks: float = 0.15
+    rise_without_soles: float = 0.25
 
     # A hit is one of at most so many shoes that lead all the rest by this, in fine scores.
     hit_margin: float = 0.6

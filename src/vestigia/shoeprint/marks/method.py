@@ -6,17 +6,16 @@ import cv2
 import numpy as np
 
 from vestigia.errors import InputError
-from vestigia.method import Inspection, Lead, Method, Pose, Scores, SearchOptions
+from vestigia.method import Inspection, Method, Pose, Scores, SearchOptions
 from vestigia.numerics.geometry import resizing, shift
 from vestigia.options import MIRROR
 from vestigia.samples.capture import is_reversed
 from vestigia.samples.sample import Sample
 from vestigia.shoeprint.dense.hypotheses import Part
-from vestigia.shoeprint.dense.lead import LEAST_DETAIL
 from vestigia.shoeprint.dense.method import Dense
 from vestigia.shoeprint.dense.template import fit_whitening, render_sole
 from vestigia.shoeprint.marks.readings import every_reading
-from vestigia.shoeprint.marks.search import Shoe, close_fits, strong_score
+from vestigia.shoeprint.marks.search import Shoe, close_fits
 from vestigia.shoeprint.marks.sweep import gist
 from vestigia.shoeprint.marks.template import StoredMark, packed
 from vestigia.shoeprint.preprocess.mark import read_marks
@@ -68,12 +67,6 @@ class Marks(Method):
         swept = probe.sweep(references, self.model).of_every_part(rows)
         fine = close_fits(probe, references, rows, swept, self.model)
         return Scores(fine.scores, fine.matrices[:, :2])
-
-    def lead(self, scores: Scores, best: Sequence[float]) -> Lead:
-        """A shoe may have left many marks, so the first need not lead the second."""
-        if scores.detail < LEAST_DETAIL:
-            return "none"
-        return "strong" if best[0] >= strong_score(len(scores.values)) else "weak"
 
     def inspect(self, sample: Sample) -> Inspection:
         return Dense(self.model).inspect(sample)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from vestigia.method import Scores
+from vestigia.method import Lead, Scores
 from vestigia.numerics.threads import parallel_map
 from vestigia.shoeprint.dense import config as dense
 from vestigia.shoeprint.dense.cascade import Cascade
 from vestigia.shoeprint.dense.fine import Matches
 from vestigia.shoeprint.dense.hypotheses import Hypothesis, Part
-from vestigia.shoeprint.dense.lead import tread_detail
+from vestigia.shoeprint.dense.lead import LEAST_DETAIL, tread_detail
 from vestigia.shoeprint.dense.shortlist import shortlist
 from vestigia.shoeprint.dense.template import COARSE_CHANNELS, as_bytes, halved
 from vestigia.shoeprint.marks.config import CONFIG
@@ -121,6 +121,11 @@ def standing_out(shoe: Shoe, marks: References, model: Arrays, profiles: Profile
     return profiles.beyond_chance(swept, rows) >= CONFIG.least_standing
 
 
-def strong_score(marks: int) -> float:
-    growth = math.log(max(marks / CONFIG.strong_marks, 1))
-    return CONFIG.strong_score + CONFIG.strong_growth * growth
+def shoe_lead(detail: float, best: float, profiles: Profiles) -> Lead:
+    """A shoe may have left many marks, so the first need not lead the second."""
+    if detail < LEAST_DETAIL:
+        return "none"
+    more_marks = math.log(max(len(profiles.records) / CONFIG.strong_marks, 1))
+    fewer_soles = math.log(max(CONFIG.strong_soles / len(profiles.background.serials), 1))
+    rise = CONFIG.rise_with_marks * more_marks + CONFIG.rise_without_soles * fewer_soles
+    return "strong" if best >= CONFIG.strong_score + rise else "weak"
