@@ -19,6 +19,7 @@ from vestigia.synthetic.marks import PPI, draw_mark
 
 MARKS = 10_000
 DRAWN = 150
+TIMED = "new-"
 EVERY = 10  # Of FID-300's marks, those that are timed
 
 
@@ -53,6 +54,11 @@ def crowded():
     return gallery
 
 
+def remove_timed(marks):
+    if names := [entry.subject for entry in marks.list() if entry.subject.startswith(TIMED)]:
+        marks.remove(*names)
+
+
 def both_clocks(job):
     start = time.process_time()
     return seconds(job), time.process_time() - start
@@ -61,17 +67,17 @@ def both_clocks(job):
 def rows(soles, marks):
     """Each round takes one real mark, and its sole. The first only warms the galleries."""
     shoes = {source.subject: source for source in unsolved.references(true=True)}
-    rounds, names = [], []
+    rounds = []
+    remove_timed(marks)  # Those of an interrupted run would not be added again
     for mark in unsolved.sources("marks.csv")[::EVERY]:
-        names.append(f"new-{mark.id}")
-        new, shoe = replace(mark, subject=names[-1]), shoes[mark.subject]
+        new, shoe = replace(mark, subject=TIMED + mark.id), shoes[mark.subject]
         jobs = {
             "A mark against 1,175 soles": lambda mark=mark: soles.search(mark),
             f"A shoe against {MARKS:,} marks": lambda shoe=shoe: marks.search(shoe),
             "Adding a mark, and `link`": lambda new=new: (marks.enroll(new), marks.link()),
         }
         rounds.append(list(map(both_clocks, jobs.values())))
-    marks.remove(*names)
+    remove_timed(marks)
     means = np.mean(rounds[1:], axis=0)
     for title, (wall, cpu), (ratio, cpu_ratio) in zip(jobs, means, means / means[0], strict=True):
         yield [title, f"{1000 * wall:.0f}", f"{ratio:.1f}", f"{1000 * cpu:.0f}", f"{cpu_ratio:.1f}"]
