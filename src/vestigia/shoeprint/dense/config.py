@@ -74,7 +74,7 @@ class Config:
     most_further: int = 2
 
     # Hypotheses. The network tolerates half a step of turn.
-    turn_step_deg: float = 15
+    turn_step_deg: float = 18
     # A hypothesis's scores are multiplied by its prior to this power, the likeliest being 1.
     prior_weight: float = 0.06
     # The log prior falls by this for leaving all of the tread off the sole.
@@ -93,8 +93,8 @@ class Config:
 
     # How many references reach the fine pass and the re-ranking. Wrong soles more often lead the
     # coarse pass with no stated scale, and a large gallery has more of them.
-    depth: Depth = Depth(compared=72, reranked=20)
-    depth_unscaled: Depth = Depth(compared=144, reranked=20)
+    depth: Depth = Depth(compared=56, reranked=20)
+    depth_unscaled: Depth = Depth(compared=112, reranked=20)
     depth_shortlisted: Depth = Depth(compared=400, reranked=60)
 
     # Fine pass: the most hypotheses that a reference is tried at.
@@ -102,7 +102,7 @@ class Config:
     # A reference's other hypotheses must have this share of its best one's coarse score.
     least_share: float = 0.87
     # Corrections to a hypothesis, for what lies between its steps and for another shoe size.
-    turns_deg: tuple[float, ...] = (0, -4, 4)
+    turns_deg: tuple[float, ...] = (0, -5, 5)
     zooms: tuple[float, ...] = (1, 0.95, 1.05)
     # Local deformation: how far a part may slide, in vectors, and how keenly it takes a gain.
     slide: float = 0.6
