@@ -7,6 +7,9 @@ else
 BIN := $(VENV)/bin
 endif
 
+# Without cached bytecode, every command that a test starts would compile its libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint manual wheel lowest windows
 
 demo: $(VENV)/installed
@@ -46,6 +49,9 @@ $(VENV)/installed: pyproject.toml
 	$(BIN)/python -m pip install --quiet --editable .
 	$(BIN)/python -c "open('$@', 'w')"
 
-$(VENV)/installed-dev: $(VENV)/installed
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	$(BIN)/python -c "open('$@', 'w')"
+# uv installs these many packages several times as fast as pip.
+$(VENV)/installed-dev: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable ".[dev]"
+	$(BIN)/python -c "open('$(VENV)/installed', 'w'); open('$@', 'w')"
