@@ -60,10 +60,17 @@ def connected(written: str) -> Iterator["Cluster"]:
             "a scheduler needs the extra 'cluster': install Vestigia again as vestigia[cluster]"
         ) from error
     # Dask logs a traceback for each broken connection, which we survive or explain.
+    logging.getLogger("asyncio").addFilter(_is_not_from_dask)
     with utils.silence_logging_cmgr(logging.CRITICAL), closing(_client(address)) as client:
         cluster = Cluster(client, address)
         cluster.check_versions()
         yield cluster
+
+
+def _is_not_from_dask(record: logging.LogRecord) -> bool:
+    """A task that Dask abandons is reported whenever it is collected, perhaps long afterwards."""
+    error = record.exc_info and record.exc_info[1]
+    return not type(error).__module__.startswith("distributed")
 
 
 def _client(address: str) -> "Client":
