@@ -75,6 +75,8 @@ class Config:
 
     # Hypotheses. The network tolerates half a step of turn.
     turn_step_deg: float = 18
+    # A mark that is said to be upright is also tried this far each way.
+    upright_turn_deg: float = 15
     # A hypothesis's scores are multiplied by its prior to this power, the likeliest being 1.
     prior_weight: float = 0.06
     # The log prior falls by this for leaving all of the tread off the sole.
@@ -102,7 +104,7 @@ class Config:
     # A reference's other hypotheses must have this share of its best one's coarse score.
     least_share: float = 0.87
     # Corrections to a hypothesis, for what lies between its steps and for another shoe size.
-    turns_deg: tuple[float, ...] = (0, -5, 5)
+    turns_deg: tuple[float, ...] = (0, -3.5, 3.5, -7, 7)
     zooms: tuple[float, ...] = (1, 0.95, 1.05)
     # Local deformation: how far a part may slide, in vectors, and how keenly it takes a gain.
     slide: float = 0.6

@@ -60,8 +60,8 @@ def plan_renderings(mark: Mark, tread: Tread, upright: bool, config: Config) -> 
 
 
 def _places(tread: Tread, upright: bool, config: Config) -> list[Place]:
-    step = config.turn_step_deg
-    turns = (0, -step, step) if upright else np.arange(0, 180, step).tolist()
+    lean = config.upright_turn_deg
+    turns = (0, -lean, lean) if upright else np.arange(0, 180, config.turn_step_deg).tolist()
     likely = []
     for zoom, zoom_prior in tread.log_priors.items():
         found = [place for turn in turns for place in _fullest(tread, zoom, turn, config)]
