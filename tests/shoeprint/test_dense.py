@@ -14,7 +14,8 @@ from vestigia.shoeprint.dense.method import Dense
 from vestigia.shoeprint.dense.template import render_sole
 from vestigia.synthetic.marks import PPI, draw_mark, turn
 
-SHALLOW = replace(Dense.config, shortlisted=5, depth_shortlisted=Depth(compared=3, reranked=2))
+FEW = Depth(compared=3, reranked=2)
+SHALLOW = replace(Dense.config, shortlisted=5, depth_shortlisted=FEW, depth_in_doubt=FEW)
 
 
 def best(gallery, pixels, **options):

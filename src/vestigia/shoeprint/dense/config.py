@@ -94,10 +94,13 @@ class Config:
     shortlisted: int = 3000
 
     # How many references reach the fine pass and the re-ranking. Wrong soles more often lead the
-    # coarse pass with no stated scale, and a large gallery has more of them.
+    # coarse pass with no stated scale. A large gallery has more of them, so it is searched deeper,
+    # and deeper still while nothing fits as well as `sure_of_shortlist`.
     depth: Depth = Depth(compared=56, reranked=20)
     depth_unscaled: Depth = Depth(compared=112, reranked=20)
-    depth_shortlisted: Depth = Depth(compared=400, reranked=60)
+    depth_shortlisted: Depth = Depth(compared=112, reranked=40)
+    depth_in_doubt: Depth = Depth(compared=700, reranked=140)
+    sure_of_shortlist: float = 2.0
 
     # Fine pass: the most hypotheses that a reference is tried at.
     hypotheses_each: int = 3

@@ -75,7 +75,8 @@ def search(
 
 def _depth(trials: Sequence[Trial], count: int, config: Config) -> Depth:
     if count > config.shortlisted:
-        return config.depth_shortlisted
+        in_doubt = any(trial.leaves_doubt(config.sure_of_shortlist) for trial in trials)
+        return config.depth_in_doubt if in_doubt else config.depth_shortlisted
     is_scaled = all(trial.is_at_stated_scale for trial in trials)
     return config.depth if is_scaled else config.depth_unscaled
 
