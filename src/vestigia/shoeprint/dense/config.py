@@ -99,7 +99,7 @@ class Config:
     depth: Depth = Depth(compared=56, reranked=20)
     depth_unscaled: Depth = Depth(compared=112, reranked=20)
     depth_shortlisted: Depth = Depth(compared=112, reranked=40)
-    depth_in_doubt: Depth = Depth(compared=700, reranked=140)
+    depth_in_doubt: Depth = Depth(compared=400, reranked=60)
     sure_of_shortlist: float = 2.0
 
     # Fine pass: the most hypotheses that a reference is tried at.
