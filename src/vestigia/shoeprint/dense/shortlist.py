@@ -39,10 +39,8 @@ def shows_tread(coarse: np.ndarray) -> np.ndarray:
 
 def nearness(coarse: np.ndarray, dictionary: np.ndarray, count: int) -> np.ndarray:
     """(vectors that show tread, words): how far each of the `count` nearest leads the next."""
-    likeness, following = (
-        coarse[shows_tread(coarse)] @ dictionary.T,
-        min(count + 1, len(dictionary)),
-    )
+    likeness = coarse[shows_tread(coarse)] @ dictionary.T
+    following = min(count + 1, len(dictionary))
     likeness -= np.partition(likeness, -following, axis=1)[:, -following, None]
     return likeness.clip(0, None, out=likeness)
 
